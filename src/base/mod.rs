@@ -1,0 +1,6 @@
+//! Ids, geometry and paths. Knows nothing of terminals, windows or the daemon.
+
+pub mod geometry;
+mod ids;
+
+pub use ids::{DeskId, PaneId};

@@ -1,0 +1,5 @@
+//! Settings, themes and keymaps: the files that people edit, read into plain values.
+
+mod settings;
+
+pub use settings::*;

@@ -1,0 +1,8 @@
+//! Muster: tiled agent terminals, drawn by the GPU and kept alive by a daemon.
+//!
+//! A module imports only from the layers below it; `docs/architecture.md` has the order.
+
+pub mod base;
+pub mod config;
+pub mod model;
+pub mod protocol;

@@ -1,0 +1,92 @@
+//! The one registry of actions. Keymaps, the palette, menus and `muster action` all name these.
+
+use serde::{Deserialize, Serialize};
+
+/// An action's name is its variant in kebab case; its label is the catalog's `action-NAME`.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::EnumIter,
+    strum::EnumString,
+    strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Action {
+    Palette,
+    SwitchPane,
+    NextAttention,
+    NewPane,
+    SplitRight,
+    SplitBelow,
+    ClosePane,
+    FocusLeft,
+    FocusRight,
+    FocusUp,
+    FocusDown,
+    FocusNext,
+    FocusPrevious,
+    SwapLeft,
+    SwapRight,
+    SwapUp,
+    SwapDown,
+    MoveLeft,
+    MoveRight,
+    MoveUp,
+    MoveDown,
+    MoveToNewTab,
+    MoveToNextTab,
+    ResizeLeft,
+    ResizeRight,
+    ResizeUp,
+    ResizeDown,
+    Zoom,
+    LayoutMode,
+    LayoutGrid,
+    LayoutColumns,
+    LayoutRows,
+    LayoutMain,
+    NewTab,
+    CloseTab,
+    RenameTab,
+    NextTab,
+    PreviousTab,
+    ToggleSidebar,
+    Copy,
+    Paste,
+    SelectAll,
+    SelectMode,
+    Find,
+    OpenLink,
+    ScrollPageUp,
+    ScrollPageDown,
+    ScrollToTop,
+    ScrollToBottom,
+    PreviousPrompt,
+    NextPrompt,
+    ResetTerminal,
+    FontLarger,
+    FontSmaller,
+    FontReset,
+    ChooseTheme,
+    ChooseKeymap,
+    Settings,
+    ToggleFullscreen,
+    RestartRenderer,
+    CloseWindow,
+    /// Leaves layout mode.
+    LeaveMode,
+}
+
+impl Action {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+}

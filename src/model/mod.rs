@@ -1,0 +1,10 @@
+//! Plain data that the daemon and its clients share, and the pure rules over it. No IO.
+
+pub mod action;
+pub mod color;
+pub mod input;
+pub mod layout;
+pub mod pane;
+pub mod query;
+pub mod row;
+pub mod screen;

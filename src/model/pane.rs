@@ -1,0 +1,113 @@
+//! What is known of a pane apart from its screen.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::screen::GridSize;
+use crate::base::PaneId;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum State {
+    /// The program reports nothing.
+    #[default]
+    Unknown,
+    Idle,
+    Working,
+    Blocked,
+    Done,
+    Error,
+    Exited,
+}
+
+/// Why a program is blocked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Need {
+    Permission,
+    Question,
+    Auth,
+}
+
+/// One OSC 7501 record. Its text holds no control characters.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StatusRecord {
+    /// Empty for the root record; a path such as `build/tests` for a child.
+    pub id: String,
+    pub state: State,
+    pub need: Option<Need>,
+    pub app: Option<String>,
+    pub title: Option<String>,
+    pub message: Option<String>,
+    pub progress: Option<u8>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Status {
+    /// The record that speaks for the pane: a blocked child outranks the root.
+    pub summary: StatusRecord,
+    pub children: Vec<StatusRecord>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PaneInfo {
+    pub id: PaneId,
+    pub pid: u32,
+    pub size: GridSize,
+    /// The file name of the program that the pane started.
+    pub program: String,
+    /// What the program calls itself (OSC 0 and 2); empty until it does.
+    pub title: String,
+    pub directory: PathBuf,
+    pub status: Status,
+    /// Rises across all panes with each change of state, so that the longest wait can be served first.
+    pub state_order: u64,
+    /// Set once the program has ended and its output is read.
+    pub exit: Option<Exit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+    /// Muster's own fault; the log has the cause.
+    Panic,
+}
+
+impl PaneInfo {
+    pub fn state(&self) -> State {
+        if self.exit.is_some() { State::Exited } else { self.status.summary.state }
+    }
+
+    pub fn name(&self) -> &str {
+        if self.title.is_empty() { &self.program } else { &self.title }
+    }
+}
+
+/// A client's variables. They go to the one program that it starts, and are never stored or logged.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Environment(pub Vec<(OsString, OsString)>);
+
+impl Environment {
+    pub fn of_this_process() -> Self {
+        Self(std::env::vars_os().collect())
+    }
+}
+
+impl std::fmt::Debug for Environment {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "Environment({} variables)", self.0.len())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Launch {
+    /// Empty for the user's shell.
+    pub command: Vec<OsString>,
+    /// `None` follows the focused pane, or else starts at home.
+    pub directory: Option<OsString>,
+    pub environment: Environment,
+}
