@@ -1,6 +1,7 @@
 //! Plain data that the daemon and its clients share, and the pure rules over it. No IO.
 
 pub mod action;
+pub mod chord;
 pub mod color;
 pub mod input;
 pub mod layout;

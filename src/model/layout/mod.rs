@@ -1,10 +1,19 @@
 //! Tabs and tiles as pure data. The daemon applies commands; both sides derive the same geometry.
 
+mod commands;
+mod desk;
+mod frames;
+mod placing;
+mod presets;
+mod resizing;
+mod tree;
+mod viewport;
+
 use serde::{Deserialize, Serialize};
 
-use super::screen::GridSize;
-use crate::base::geometry::{Axis, Direction, Rect, Size};
+use crate::base::geometry::{Axis, Direction, Rect};
 use crate::base::{DeskId, PaneId};
+pub use viewport::Viewport;
 
 /// What one window shows. It stays in the daemon when the window closes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -16,6 +25,8 @@ pub struct Desk {
     pub sidebar: bool,
     /// Set for `muster -e`.
     pub closes_with_last_pane: bool,
+    /// The panes that have had the focus, the latest last.
+    pub recent: Vec<PaneId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,30 +123,4 @@ pub struct Divider {
 pub struct Tile {
     pub pane: PaneId,
     pub frame: Rect,
-}
-
-/// A window's measures in pixels: enough for the daemon to start a program at its final size.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Viewport {
-    /// The room for tiles with the sidebar folded.
-    pub area: Rect,
-    pub sidebar_width: i32,
-    pub gap: i32,
-    pub title_height: i32,
-    /// Between a tile's edge and its cells.
-    pub padding: Size,
-    pub cell: Size,
-}
-
-impl Viewport {
-    /// The room for cells in a tile.
-    pub fn content(&self, mut frame: Rect) -> Rect {
-        frame.cut(Direction::Up, self.title_height);
-        frame.inset(self.padding.width, self.padding.height)
-    }
-
-    pub fn grid_size(&self, frame: Rect) -> GridSize {
-        let content = self.content(frame);
-        GridSize::clamped(content.width / self.cell.width.max(1), content.height / self.cell.height.max(1))
-    }
 }
