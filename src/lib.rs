@@ -3,7 +3,9 @@
 //! A module imports only from the layers below it; `docs/architecture.md` has the order.
 
 pub mod base;
+pub mod client;
 pub mod config;
+pub mod host;
 pub mod model;
 pub mod protocol;
 pub mod term;

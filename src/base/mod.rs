@@ -2,5 +2,6 @@
 
 pub mod geometry;
 mod ids;
+pub mod paths;
 
 pub use ids::{DeskId, PaneId};

@@ -1,0 +1,9 @@
+//! A connection to the daemon, and the state that it mirrors. Runs no async runtime, and knows nothing of windows.
+
+mod connection;
+mod halves;
+mod start;
+
+pub use connection::{Connection, daemon_status, stop_daemon};
+pub use halves::{Receiver, Sender};
+pub use start::DAEMON_ARGUMENT;
