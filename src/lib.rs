@@ -5,6 +5,8 @@
 pub mod base;
 pub mod client;
 pub mod config;
+#[cfg(feature = "gui")]
+pub mod gui;
 pub mod host;
 pub mod model;
 pub mod protocol;

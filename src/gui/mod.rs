@@ -1,0 +1,3 @@
+//! The window. It reaches the daemon only through `client`.
+
+pub mod glyphs;
