@@ -5,6 +5,7 @@
 pub mod base;
 pub mod client;
 pub mod config;
+pub mod editor;
 #[cfg(feature = "gui")]
 pub mod gui;
 pub mod host;
