@@ -1,5 +1,19 @@
 //! Settings, themes and keymaps: the files that people edit, read into plain values.
 
+mod contrast;
+mod error;
+mod files;
+mod keymap;
+mod load;
+mod save;
 mod settings;
+mod source;
+#[cfg(test)]
+mod tests;
+mod theme;
 
+pub use error::ConfigError;
+pub use files::{config_file, watched_paths};
+pub use load::{FONT_SIZES, SCROLLBACK_LINES, load};
+pub use save::save_changes;
 pub use settings::*;

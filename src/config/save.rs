@@ -1,0 +1,91 @@
+//! Writes settings to `config.toml`, and leaves the rest of the file as its owner wrote it.
+
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+
+use toml_edit::{DocumentMut, Item, TableLike, Value};
+
+use super::Change;
+use super::error::{ConfigError, plain};
+use super::files::{self, config_file, link_chain};
+use super::load::resolve;
+use super::source::{BYTE_ORDER_MARK, Source};
+
+/// Writes all changes or none. A file that would not load afterwards is left alone, and the error says why.
+pub fn save_changes(config_directory: &Path, changes: &[Change]) -> Result<(), ConfigError> {
+    let path = config_file(config_directory);
+    let before = files::read(&path)?.unwrap_or_default();
+    let mut document = Source::parse(&path, &before.replace("\r\n", "\n"))?.into_editable();
+    for change in changes {
+        apply(&mut document, change);
+    }
+    let mut after = document.to_string();
+    if before.contains("\r\n") {
+        after = after.replace('\n', "\r\n");
+    }
+    if before.starts_with(BYTE_ORDER_MARK) {
+        after.insert(0, BYTE_ORDER_MARK);
+    }
+    if let Err(problem) = resolve(&Source::parse(&path, &after)?, Some(config_directory)) {
+        // The text that the line counts in is not the one on disk.
+        let on_disk = super::load(config_directory).err().filter(|old| old.cause == problem.cause);
+        let line = problem.line.filter(|_| problem.path != path);
+        return Err(on_disk.unwrap_or(ConfigError { line, ..problem }));
+    }
+    if after == before {
+        return Ok(());
+    }
+    let target = link_chain(&path).last().unwrap_or(path);
+    replace(&target, &after).map_err(|error| ConfigError::new(&target, format_args!("cannot write the file: {error}")))
+}
+
+fn apply(document: &mut DocumentMut, change: &Change) {
+    let (table, key, value): (_, _, Value) = match change {
+        Change::Theme(name) => (None, "theme", name.into()),
+        Change::Keymap(name) => (None, "keymap", name.into()),
+        // Removing the key would take its comments along.
+        Change::FontFamily(family) => (Some("font"), "family", family.as_deref().unwrap_or_default().into()),
+        // Widening alone would write 10.1 as 10.100000381469727.
+        Change::FontSize(size) => (Some("font"), "size", ((f64::from(*size) * 100.0).round() / 100.0).into()),
+        Change::Scrollback(lines) => (Some("terminal"), "scrollback", i64::try_from(*lines).unwrap_or(i64::MAX).into()),
+    };
+    let table = match table {
+        Some(name) => slot(document.as_table_mut(), name, toml_edit::table()),
+        None => document.as_item_mut(),
+    };
+    // Where a table is something else, the check before writing says so.
+    if let Some(table) = table.as_table_like_mut()
+        && let Some(old) = slot(table, key, value.clone().into()).as_value_mut()
+    {
+        let comments = old.decor().clone();
+        *old = value;
+        *old.decor_mut() = comments;
+    }
+}
+
+/// The entry for a key in whatever letter case the file has it.
+fn slot<'a>(table: &'a mut dyn TableLike, key: &str, default: Item) -> &'a mut Item {
+    let written =
+        table.iter().map(|(written, _)| written).find(|written| plain(written) == key).unwrap_or(key).to_owned();
+    table.entry(&written).or_insert(default)
+}
+
+/// A reader sees the old file or the new one, also after a crash.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    if path.try_exists()? {
+        let permissions = fs::metadata(path)?.permissions();
+        if permissions.readonly() {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        draft.as_file().set_permissions(permissions)?;
+    }
+    draft.write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
