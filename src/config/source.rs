@@ -19,7 +19,11 @@ impl Source {
     pub fn parse(path: &Path, text: &str) -> Result<Self, ConfigError> {
         let text = text.trim_start_matches(BYTE_ORDER_MARK);
         let document = Document::parse(text.to_owned()).map_err(|error| {
-            ConfigError::new(path, error.message()).at(text.as_bytes(), error.span().map_or(0, |span| span.start))
+            let offset = error.span().map_or(0, |span| span.start);
+            let start = text.get(..offset).and_then(|before| before.rfind('\n')).map_or(0, |index| index + 1);
+            // Quoting the line shows what an editor hides, such as a no-break space.
+            let line = text[start..].lines().next().unwrap_or_default();
+            ConfigError::new(path, format_args!("{}, in {line:?}", error.message())).at(text.as_bytes(), offset)
         })?;
         Ok(Self { path: path.to_owned(), document })
     }

@@ -61,6 +61,7 @@ fn a_mistake_gives_its_line_and_cause() {
     }
     let syntax = problem(&directory(&[("config.toml", "[font]\n\nfamily = Hack\n")]));
     assert!(syntax.starts_with("config.toml:3: ") && syntax.contains("quoted"), "{syntax}");
+    assert!(problem(&directory(&[("config.toml", "\ntheme\u{a0}= 'a'\r\n")])).ends_with(r#"in "theme\u{a0}= 'a'""#));
 }
 
 #[test]
