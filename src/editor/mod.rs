@@ -7,6 +7,8 @@ mod graphemes;
 mod history;
 mod movement;
 mod selection;
+#[cfg(test)]
+mod tests;
 mod transaction;
 
 pub use buffer::Buffer;

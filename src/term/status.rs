@@ -202,3 +202,6 @@ fn decode(encoded: &str, longest: usize) -> Option<String> {
     text.retain(|character| !matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'));
     Some(text)
 }
+
+#[cfg(test)]
+mod tests;

@@ -6,6 +6,8 @@ mod frames;
 mod placing;
 mod presets;
 mod resizing;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod viewport;
 

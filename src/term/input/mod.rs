@@ -4,6 +4,8 @@ mod kitty;
 mod legacy;
 mod mouse;
 mod paste;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 
