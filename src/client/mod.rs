@@ -2,8 +2,10 @@
 
 mod connection;
 mod halves;
+mod mirror;
 mod start;
 
 pub use connection::{Connection, daemon_status, stop_daemon};
 pub use halves::{Receiver, Sender};
+pub use mirror::Mirror;
 pub use start::DAEMON_ARGUMENT;

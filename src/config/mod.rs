@@ -1,5 +1,6 @@
 //! Settings, themes and keymaps: the files that people edit, read into plain values.
 
+pub mod catalog;
 mod contrast;
 mod error;
 mod files;

@@ -1,0 +1,88 @@
+//! A client's copy of the daemon's state, kept true by events.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::base::PaneId;
+use crate::config::Settings;
+use crate::model::layout::Desk;
+use crate::model::pane::{PaneInfo, State};
+use crate::model::screen::Screen;
+use crate::protocol::Event;
+
+pub struct Mirror {
+    pub settings: Arc<Settings>,
+    pub settings_problem: Option<String>,
+    pub panes: BTreeMap<PaneId, PaneInfo>,
+    pub desk: Option<Desk>,
+    /// Only of the watched panes, and only once their first diff has come.
+    pub screens: HashMap<PaneId, Screen>,
+    watched: Vec<PaneId>,
+}
+
+impl Mirror {
+    /// From the events that answer `Request::Observe`.
+    pub fn new(events: Vec<Event>) -> anyhow::Result<Self> {
+        let settings = events.iter().find_map(|event| match event {
+            Event::Settings(settings) => Some(Arc::clone(settings)),
+            _ => None,
+        });
+        let mut mirror = Self {
+            settings: settings.ok_or_else(|| anyhow::anyhow!("the daemon sent no settings"))?,
+            settings_problem: None,
+            panes: BTreeMap::new(),
+            desk: None,
+            screens: HashMap::default(),
+            watched: Vec::new(),
+        };
+        for event in events {
+            mirror.apply(event);
+        }
+        Ok(mirror)
+    }
+
+    /// Gives back an event that is not about state.
+    pub fn apply(&mut self, event: Event) -> Option<Event> {
+        match event {
+            Event::Settings(settings) => self.settings = settings,
+            Event::SettingsProblem(problem) => self.settings_problem = problem,
+            Event::Pane(pane) => drop(self.panes.insert(pane.id, pane)),
+            Event::PaneClosed(pane) => drop((self.panes.remove(&pane), self.screens.remove(&pane))),
+            Event::Desk(desk) => self.desk = Some(desk),
+            Event::Screens { diffs, .. } => {
+                for (pane, diff) in diffs.into_iter().filter(|(pane, _)| self.watched.contains(pane)) {
+                    self.screens.entry(pane).or_default().apply(diff);
+                }
+            }
+            other => return Some(other),
+        }
+        None
+    }
+
+    /// Returns whether the list differs from the last one, so that the daemon must hear of it.
+    pub fn watch(&mut self, panes: &[PaneId]) -> bool {
+        if panes.len() == self.watched.len() && panes.iter().all(|pane| self.watched.contains(pane)) {
+            return false;
+        }
+        self.watched = panes.to_vec();
+        self.screens.retain(|pane, _| panes.contains(pane));
+        true
+    }
+
+    pub fn has_every_screen(&self) -> bool {
+        self.watched.iter().all(|pane| self.screens.contains_key(pane) || !self.panes.contains_key(pane))
+    }
+
+    pub fn focused(&self) -> Option<PaneId> {
+        self.desk.as_ref()?.focused()
+    }
+
+    /// The panes that wait for a person, the longest wait first.
+    pub fn blocked(&self) -> Vec<&PaneInfo> {
+        let mut blocked: Vec<_> = self.panes.values().filter(|pane| pane.state() == State::Blocked).collect();
+        blocked.sort_by_key(|pane| pane.state_order);
+        blocked
+    }
+}

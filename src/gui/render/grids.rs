@@ -1,0 +1,148 @@
+//! Remembers what each cell on the canvas shows, and lists the cells that have to be drawn again. No GPU.
+
+use std::sync::Arc;
+
+use glyphon::FontSystem;
+
+use super::atlas::Atlas;
+use super::look::{Composer, Look, Stamp};
+use crate::base::geometry::{Point, Rect};
+use crate::gui::scene::{Grid, Mark};
+use crate::model::color::Palette;
+use crate::model::row::Row;
+
+/// Drawing this many unchanged cells is cheaper than starting another quad.
+const BRIDGED_GAP: usize = 3;
+
+/// Neighbouring cells of one row.
+#[derive(Clone, Copy, Debug)]
+pub struct CellRun {
+    pub origin: Point,
+    /// Indexes into `Changes::stamps`.
+    pub first: u32,
+    pub count: u32,
+}
+
+#[derive(Default)]
+pub struct Changes {
+    pub stamps: Vec<Stamp>,
+    pub glyphs: Vec<CellRun>,
+    pub lines: Vec<CellRun>,
+    /// Some glyphs were left for the next frame.
+    pub unfinished: bool,
+}
+
+#[derive(Clone, Default)]
+struct DrawnRow {
+    /// Holding the row keeps its address from being used again.
+    row: Option<Arc<Row>>,
+    marks: Vec<Mark>,
+    /// Whether the cells show all of `row` and `marks`.
+    settled: bool,
+}
+
+/// Belongs to a place on the canvas and not to a pane, so a hidden pane costs nothing here.
+struct DrawnGrid {
+    area: Rect,
+    palette: Arc<Palette>,
+    rows: Vec<DrawnRow>,
+    looks: Vec<Look>,
+}
+
+#[derive(Default)]
+pub struct Grids {
+    drawn: Vec<DrawnGrid>,
+    scratch: Vec<Look>,
+    pub changes: Changes,
+}
+
+impl Grids {
+    /// Forgets the grids that `keep` refuses, and returns their areas, which the base layer must paint over.
+    pub fn forget(&mut self, keep: impl Fn(Rect) -> bool) -> Vec<Rect> {
+        self.drawn.extract_if(.., |drawn| !keep(drawn.area)).map(|drawn| drawn.area).collect()
+    }
+
+    /// Compares the grids with the canvas. Earlier grids get new glyphs first.
+    pub fn update(&mut self, grids: &[Grid<'_>], atlas: &mut Atlas, fonts: &mut FontSystem) {
+        let changes = &mut self.changes;
+        changes.stamps.clear();
+        changes.glyphs.clear();
+        changes.lines.clear();
+        changes.unfinished = false;
+        if atlas.start_frame() {
+            self.drawn.iter_mut().for_each(|drawn| drawn.looks.fill(Look::UNKNOWN));
+        }
+        let cell = atlas.cell();
+        let mut composer = Composer { atlas, fonts, complete: true };
+        for grid in grids {
+            let (columns, rows) = ((grid.area.width / cell.width) as usize, (grid.area.height / cell.height) as usize);
+            let index = self.drawn.iter().position(|drawn| drawn.area == grid.area).unwrap_or_else(|| {
+                self.drawn.push(DrawnGrid {
+                    area: grid.area,
+                    palette: Arc::clone(grid.palette),
+                    rows: vec![DrawnRow::default(); rows],
+                    looks: vec![Look::blank(grid.palette.background); columns * rows],
+                });
+                self.drawn.len() - 1
+            });
+            let drawn = &mut self.drawn[index];
+            let recoloured = !Arc::ptr_eq(&drawn.palette, grid.palette);
+            drawn.palette = Arc::clone(grid.palette);
+            self.scratch.resize(columns, Look::UNKNOWN);
+            let mut later_marks = &grid.marks[..];
+            for (number, (old, looks)) in drawn.rows.iter_mut().zip(drawn.looks.chunks_mut(columns.max(1))).enumerate()
+            {
+                let marks;
+                (marks, later_marks) =
+                    later_marks.split_at(later_marks.partition_point(|mark| usize::from(mark.row) <= number));
+                let row = grid.rows.get(number);
+                let same_row = row.map(Arc::as_ptr) == old.row.as_ref().map(Arc::as_ptr);
+                if old.settled && same_row && !recoloured && old.marks == marks {
+                    continue;
+                }
+                composer.complete = true;
+                composer.compose(row.map(Arc::as_ref), grid.palette, marks, &mut self.scratch);
+                *old = DrawnRow { row: row.cloned(), marks: marks.to_vec(), settled: composer.complete };
+                changes.unfinished |= !composer.complete;
+                let origin = Point { x: grid.area.x, y: grid.area.y + number as i32 * cell.height };
+                changes.add_row(origin, cell.width, looks, &self.scratch);
+            }
+        }
+    }
+}
+
+impl Changes {
+    fn add_row(&mut self, origin: Point, cell_width: i32, old: &mut [Look], new: &[Look]) {
+        let at = |column: usize| Point { x: origin.x + column as i32 * cell_width, y: origin.y };
+        let mut column = 0;
+        while let Some(start) = (column..new.len()).find(|&column| old[column] != new[column]) {
+            let mut end = start + 1;
+            while let Some(next) =
+                (end..new.len().min(end + BRIDGED_GAP + 1)).find(|&column| old[column] != new[column])
+            {
+                end = next + 1;
+            }
+            let changed = &new[start..end];
+            old[start..end].copy_from_slice(changed);
+            self.glyphs.push(CellRun {
+                origin: at(start),
+                first: self.stamps.len() as u32,
+                count: changed.len() as u32,
+            });
+            self.stamps.extend(changed.iter().map(|look| look.glyph));
+            if changed.iter().any(|look| look.lines != [Stamp::default(); 3]) {
+                for layer in 0..3 {
+                    let drawn = |look: &Look| look.lines[layer] != Stamp::default();
+                    let (Some(first), Some(last)) = (changed.iter().position(drawn), changed.iter().rposition(drawn))
+                    else {
+                        continue;
+                    };
+                    let count = (last + 1 - first) as u32;
+                    self.lines.push(CellRun { origin: at(start + first), first: self.stamps.len() as u32, count });
+                    self.stamps.extend(changed[first..=last].iter().map(|look| look.lines[layer]));
+                }
+            }
+            column = end;
+        }
+    }
+}

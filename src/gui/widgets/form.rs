@@ -1,0 +1,161 @@
+//! A dialog: a question or a form, with a button to accept and one to cancel.
+
+use accesskit::Role;
+
+use super::button::Button;
+use super::icon::{self, Icon};
+use super::list;
+use super::painter::{BODY, CONTROL_RADIUS, Label, Painter};
+use super::text_field::TextField;
+use crate::base::geometry::{Direction, Point, Rect};
+use crate::gui::target::Target;
+use crate::message;
+use crate::model::color::Rgb;
+use crate::model::input::{Chord, Key};
+
+const WIDTH: f32 = 470.0;
+const MARGIN: f32 = 20.0;
+const TITLE_HEIGHT: f32 = 30.0;
+const FIELD_HEIGHT: f32 = 38.0;
+const BUTTONS_HEIGHT: f32 = 46.0;
+
+pub enum Control {
+    Text { field: Box<TextField>, placeholder: String },
+    Choice { options: Vec<String>, chosen: usize },
+}
+
+pub struct Field {
+    pub label: String,
+    pub control: Control,
+}
+
+impl Field {
+    pub fn text(label: String, value: &str, placeholder: String) -> Self {
+        Self { label, control: Control::Text { field: Box::new(TextField::new(value)), placeholder } }
+    }
+
+    pub fn choice(label: String, options: &[String], value: &str) -> Self {
+        let chosen = options.iter().position(|option| option == value).unwrap_or(0);
+        Self { label, control: Control::Choice { options: options.to_vec(), chosen } }
+    }
+
+    pub fn value(&self) -> String {
+        match &self.control {
+            Control::Text { field, .. } => field.text().trim().to_owned(),
+            Control::Choice { options, chosen } => options.get(*chosen).cloned().unwrap_or_default(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Form {
+    pub title: String,
+    pub message: String,
+    pub fields: Vec<Field>,
+    pub accept: String,
+    /// Accepting cannot be undone.
+    pub dangerous: bool,
+    /// Why the last try was refused.
+    pub problem: Option<String>,
+    pub focus: usize,
+}
+
+impl Form {
+    pub fn text_field(&mut self) -> Option<&mut TextField> {
+        match &mut self.fields.get_mut(self.focus)?.control {
+            Control::Text { field, .. } => Some(field),
+            Control::Choice { .. } => None,
+        }
+    }
+
+    pub fn step_choice(&mut self, by: isize) {
+        if let Some(Field { control: Control::Choice { options, chosen }, .. }) = self.fields.get_mut(self.focus) {
+            *chosen = list::step(*chosen, by, options.len());
+        }
+    }
+
+    /// Keys that a text field has not taken.
+    pub fn key(&mut self, chord: Chord) {
+        match (list::step_of(chord), chord.key) {
+            (Some(by), _) => self.focus = list::step(self.focus, by, self.fields.len()),
+            (_, Key::Left) => self.step_choice(-1),
+            (_, Key::Right | Key::Character(' ')) => self.step_choice(1),
+            _ => {}
+        }
+    }
+
+    pub fn paint(&mut self, painter: &mut Painter<'_>) {
+        let theme = painter.theme;
+        painter.backdrop(true);
+        let width = painter.pixels(WIDTH).min(painter.window().width - painter.pixels(24.0));
+        let limit = Some((width - 2 * painter.pixels(MARGIN), 6));
+        let mut paragraph = |text: &str, color: Rgb| {
+            (!text.is_empty()).then(|| (painter.typeset(&Label::new(text, color), limit), color))
+        };
+        let message = paragraph(&self.message, theme.dim);
+        let problem = paragraph(self.problem.as_deref().unwrap_or_default(), theme.failed);
+        let prose: i32 =
+            message.iter().chain(&problem).map(|(shaped, _)| shaped.size.height + painter.pixels(6.0)).sum();
+        let fixed = 2.0 * MARGIN + TITLE_HEIGHT + BUTTONS_HEIGHT + FIELD_HEIGHT * self.fields.len() as f32;
+        let panel = painter.window().centred(width, painter.pixels(fixed) + prose);
+        painter.panel(panel, Role::Dialog, self.title.clone());
+
+        let mut room = painter.inset(panel, MARGIN, MARGIN);
+        let mut title = painter.cut(&mut room, Direction::Up, TITLE_HEIGHT);
+        painter.cut(&mut title, Direction::Down, 10.0);
+        painter.label(&mut title, Direction::Left, &Label::new(&self.title, theme.text).size(15.0).strong(), 0.0);
+        let write = |painter: &mut Painter<'_>,
+                     room: &mut Rect,
+                     paragraph: Option<(std::rc::Rc<crate::gui::text::Shaped>, Rgb)>| {
+            if let Some((shaped, color)) = paragraph {
+                let slot = room.cut(Direction::Up, shaped.size.height + painter.pixels(6.0));
+                painter.place(shaped, Point { x: slot.x, y: slot.y }, color);
+            }
+        };
+        write(painter, &mut room, message);
+        for (index, field) in self.fields.iter_mut().enumerate() {
+            let row = painter.cut(&mut room, Direction::Up, FIELD_HEIGHT);
+            paint_field(painter, painter.inset(row, 0.0, 4.0), field, index, index == self.focus);
+        }
+        write(painter, &mut room, problem);
+
+        let mut buttons = painter.cut(&mut room, Direction::Down, 30.0);
+        let accept = if self.dangerous { theme.failed } else { theme.accent };
+        for (text, key, fill, ink, accept) in [
+            (self.accept.clone(), message!("key-enter"), accept, theme.window, true),
+            (message!("cancel"), message!("key-escape"), theme.highlight, theme.text, false),
+        ] {
+            let key = Some(Label::new(key, ink.mix(fill, 0.3)));
+            let button =
+                Button { label: Label::new(text, ink), icon: None, key, fill, target: Target::Button { accept } };
+            button.paint(painter, &mut buttons, Direction::Right);
+        }
+    }
+}
+
+fn paint_field(painter: &mut Painter<'_>, mut row: Rect, field: &mut Field, index: usize, focused: bool) {
+    let theme = painter.theme;
+    let mut name = painter.cut(&mut row, Direction::Left, 130.0);
+    painter.label(
+        &mut name,
+        Direction::Left,
+        &Label::new(&field.label, if focused { theme.text } else { theme.dim }),
+        0.0,
+    );
+    painter.fill(row, CONTROL_RADIUS, theme.palette.background);
+    painter.outline(row, CONTROL_RADIUS, if focused { theme.accent } else { theme.border });
+    let (mut inside, value) = (painter.inset(row, 9.0, 1.0), field.value());
+    match &mut field.control {
+        Control::Text { field, placeholder } => {
+            field.paint(painter, inside, placeholder, BODY, Target::Field(index), focused)
+        }
+        Control::Choice { .. } => {
+            painter.region(row, Target::Field(index), Role::ComboBox, field.label.clone());
+            for side in [Direction::Left, Direction::Right] {
+                let slot = painter.cut(&mut inside, side, 14.0);
+                icon::paint(painter, slot, Icon::Chevron(side), theme.dim);
+            }
+            painter.label_centred(inside, &Label::new(value, theme.text));
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! One line of editable text, on the editor's buffer.
+
+use accesskit::Role;
+
+use super::painter::{Label, Painter};
+use crate::base::geometry::{Direction, Point, Rect};
+use crate::editor::{Buffer, Motion, Selection};
+use crate::gui::target::Target;
+use crate::model::input::{Key, KeyEvent, Modifiers};
+
+/// In bytes. A field holds a name or a query, so a longer paste is a mistake.
+const LONGEST: usize = 1000;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Edit {
+    /// The key is not one of a text field's.
+    Ignored,
+    Handled,
+    Copy(String),
+    Paste,
+}
+
+pub struct TextField {
+    buffer: Buffer,
+    /// How far the text is shifted left to keep the caret in view.
+    shift: i32,
+    /// Where each offset was on the screen when last painted.
+    stops: Vec<(usize, i32)>,
+}
+
+impl TextField {
+    /// The text starts selected, so that typing replaces it.
+    pub fn new(text: &str) -> Self {
+        let mut buffer = Buffer::new(text);
+        buffer.select_all();
+        Self { buffer, shift: 0, stops: Vec::new() }
+    }
+
+    /// The caret starts after the text.
+    pub fn continuing(text: &str) -> Self {
+        let mut field = Self::new(text);
+        field.buffer.move_by(Motion::End, false);
+        field
+    }
+
+    pub fn text(&self) -> String {
+        self.buffer.text()
+    }
+
+    pub fn selected_text(&self) -> String {
+        self.buffer.selected_text()
+    }
+
+    pub fn insert(&mut self, text: &str) {
+        let room = LONGEST.saturating_sub(self.buffer.text().len() - self.buffer.selected_text().len());
+        let line = text.trim_end_matches(['\r', '\n']);
+        let line = line[..line.floor_char_boundary(room)].replace(char::is_control, " ");
+        self.buffer.insert(&line);
+    }
+
+    pub fn key(&mut self, event: &KeyEvent) -> Edit {
+        let modifiers = event.chord.modifiers;
+        let shift = modifiers.contains(Modifiers::SHIFT);
+        let command = modifiers.intersects(Modifiers::CONTROL | Modifiers::SUPER);
+        let by_word = modifiers.intersects(Modifiers::CONTROL | Modifiers::ALT);
+        let (left, right) = if by_word { (Motion::WordLeft, Motion::WordRight) } else { (Motion::Left, Motion::Right) };
+        match event.chord.key {
+            Key::Left => self.buffer.move_by(left, shift),
+            Key::Right => self.buffer.move_by(right, shift),
+            Key::Home => self.buffer.move_by(Motion::Start, shift),
+            Key::End => self.buffer.move_by(Motion::End, shift),
+            Key::Backspace => self.buffer.delete(left),
+            Key::Delete => self.buffer.delete(right),
+            Key::Character(character) if command => {
+                match event.base.filter(|_| !character.is_ascii()).unwrap_or(character) {
+                    'a' => self.buffer.select_all(),
+                    'z' if !shift => self.buffer.undo(),
+                    'z' | 'y' => self.buffer.redo(),
+                    'u' => self.buffer.delete(Motion::Start),
+                    'w' => self.buffer.delete(Motion::WordLeft),
+                    'v' => return Edit::Paste,
+                    'c' => return Edit::Copy(self.selected_text()),
+                    'x' => {
+                        let cut = self.selected_text();
+                        self.buffer.insert("");
+                        return Edit::Copy(cut);
+                    }
+                    _ => return Edit::Ignored,
+                }
+            }
+            Key::Character(_) => self.insert(event.text.as_deref().unwrap_or_default()),
+            _ => return Edit::Ignored,
+        }
+        Edit::Handled
+    }
+
+    /// One click places the caret, two take a word and three take all. `extend` keeps the selection's anchor.
+    pub fn point_at(&mut self, x: i32, clicks: u8, extend: bool) {
+        let Some(&(head, _)) = self.stops.iter().min_by_key(|(_, at)| (at - x).abs()) else { return };
+        match clicks {
+            1 => {
+                self.buffer.select(Selection { anchor: if extend { self.buffer.primary().anchor } else { head }, head })
+            }
+            2 => self.buffer.select_word_at(head),
+            _ => self.buffer.select_all(),
+        }
+    }
+
+    /// The placeholder also gives the size of the text, and names the field.
+    pub fn paint(
+        &mut self,
+        painter: &mut Painter<'_>,
+        rect: Rect,
+        placeholder: &str,
+        size: f32,
+        target: Target,
+        focused: bool,
+    ) {
+        painter.region(rect, target, Role::TextInput, placeholder.to_owned());
+        let text = self.text();
+        if text.is_empty() {
+            painter.label(&mut { rect }, Direction::Left, &Label::new(placeholder, painter.theme.dim).size(size), 0.0);
+        }
+        let shaped = painter.typeset(&Label::new(text, painter.theme.text).size(size), None);
+        let stops = shaped.stops();
+        let along = |offset: usize| {
+            stops.iter().filter(|(at, _)| *at <= offset).max_by_key(|(at, _)| at).map_or(0, |(_, x)| *x)
+        };
+        let Selection { anchor, head } = self.buffer.primary();
+        let (anchor, head, caret_width) = (along(anchor), along(head), painter.pixels(1.5));
+        let furthest = (shaped.size.width + caret_width - rect.width).max(0);
+        self.shift = self.shift.min(furthest).min(head).max(head + caret_width - rect.width);
+        let line = rect.centred(rect.width, shaped.size.height);
+        let left = rect.x - self.shift;
+        self.stops = stops.iter().map(|(offset, x)| (*offset, left + x)).collect();
+        painter.clipped(rect, |painter| {
+            if focused {
+                let selected = Rect::new(left + anchor.min(head), line.y, (anchor - head).abs(), line.height);
+                painter.fill(selected, 2.0, painter.theme.selection);
+                let caret = Rect::new(left + head, line.y, caret_width, line.height);
+                painter.fill(caret, 0.0, painter.theme.accent);
+                painter.set_caret(caret);
+            }
+            painter.place(shaped, Point { x: left, y: line.y }, painter.theme.text);
+        });
+    }
+}

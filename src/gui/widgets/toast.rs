@@ -1,0 +1,81 @@
+//! Short messages in the corner that leave by themselves.
+
+use std::time::{Duration, Instant};
+
+use accesskit::Role;
+
+use super::icon::{self, Icon};
+use super::painter::{Label, Painter};
+use crate::base::PaneId;
+use crate::base::geometry::{Direction, Point, Rect};
+use crate::gui::target::Target;
+
+const MOST: usize = 3;
+const WIDTH: f32 = 380.0;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Toast {
+    pub title: String,
+    pub body: String,
+    pub failure: bool,
+    /// A click goes there.
+    pub pane: Option<PaneId>,
+}
+
+#[derive(Default)]
+pub struct Toasts {
+    shown: Vec<(u64, Instant, Toast)>,
+    count: u64,
+}
+
+impl Toasts {
+    /// Replaces the same message, or an earlier one from the same pane.
+    pub fn show(&mut self, toast: Toast, now: Instant) {
+        self.shown.retain(|(_, _, old)| *old != toast && (old.pane.is_none() || old.pane != toast.pane));
+        self.shown.drain(..self.shown.len().saturating_sub(MOST - 1));
+        self.count += 1;
+        self.shown.push((self.count, now + Duration::from_secs(if toast.failure { 12 } else { 5 }), toast));
+    }
+
+    pub fn dismiss(&mut self, number: u64) -> Option<Toast> {
+        let index = self.shown.iter().position(|(shown, ..)| *shown == number)?;
+        Some(self.shown.remove(index).2)
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.shown.iter().map(|(_, until, _)| *until).min()
+    }
+
+    /// Returns whether any left.
+    pub fn expire(&mut self, now: Instant) -> bool {
+        self.shown.extract_if(.., |(_, until, _)| *until <= now).count() > 0
+    }
+
+    /// Stacks them at the top, since agents keep their prompt at the bottom.
+    pub fn paint(&self, painter: &mut Painter<'_>, area: Rect) {
+        let theme = painter.theme;
+        let mut column = painter.inset(area, 14.0, 40.0);
+        let mut column = painter.cut(&mut column, Direction::Right, WIDTH);
+        for (number, _, toast) in &self.shown {
+            painter.raise();
+            let limit = Some((column.width - painter.pixels(52.0), 4));
+            let body = (!toast.body.is_empty()).then(|| painter.typeset(&Label::new(&toast.body, theme.dim), limit));
+            let panel =
+                column.cut(Direction::Up, painter.pixels(42.0) + body.as_ref().map_or(0, |body| body.size.height));
+            painter.cut(&mut column, Direction::Up, 8.0);
+            painter.panel(panel, Role::Alert, toast.title.clone());
+            painter.region(panel, Target::Toast(*number), Role::Alert, format!("{} {}", toast.title, toast.body));
+            let mut room = painter.inset(panel, 14.0, 10.0);
+            let mut margin = painter.cut(&mut room, Direction::Left, 22.0);
+            let mut slot = painter.cut(&mut margin, Direction::Up, 22.0);
+            let slot = painter.cut(&mut slot, Direction::Left, 12.0);
+            let (icon, color) = if toast.failure { (Icon::Cross, theme.failed) } else { (Icon::Logo, theme.accent) };
+            icon::paint(painter, slot, icon, color);
+            let mut title = painter.cut(&mut room, Direction::Up, 22.0);
+            painter.label(&mut title, Direction::Left, &Label::new(&toast.title, theme.text).strong(), 0.0);
+            if let Some(body) = body {
+                painter.place(body, Point { x: room.x, y: room.y }, theme.dim);
+            }
+        }
+    }
+}

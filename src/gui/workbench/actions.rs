@@ -1,0 +1,154 @@
+//! What each action of the registry does in a window.
+
+use super::daemon::Pending;
+use super::modal::Modal;
+use super::{Board, Effect, Mode, Workbench};
+use crate::base::PaneId;
+use crate::base::geometry::Direction::{Down, Left, Right, Up};
+use crate::gui::terminal::line::{is_safe_to_open, visible_links};
+use crate::gui::views::palette::{Choice, Palette};
+use crate::message;
+use crate::model::action::Action;
+use crate::model::layout::{LayoutCommand, Place, Preset};
+use crate::model::pane::Launch;
+use crate::protocol::{Placement, Request};
+
+impl Workbench {
+    pub fn run(&mut self, action: Action) {
+        self.run_on(self.mirror.focused(), action);
+    }
+
+    /// `pane` is the one that has the focus, or is about to have it.
+    pub(super) fn run_on(&mut self, pane: Option<PaneId>, action: Action) {
+        self.chrome_changed = true;
+        let (active, tabs) = self.mirror.desk.as_ref().map_or((0, 0), |desk| (desk.active, desk.tabs.len()));
+        let settings = std::sync::Arc::clone(&self.mirror.settings);
+        match action {
+            Action::Palette => self.open(Modal::Palette(Box::new(Palette::general(&self.mirror, "")))),
+            Action::SwitchPane => self.open(Modal::Palette(Box::new(Palette::general(&self.mirror, "@")))),
+            Action::ChooseTheme => {
+                self.pick(message!("pick-theme"), &settings.theme_names, &settings.theme.name, Choice::Theme)
+            }
+            Action::ChooseKeymap => {
+                self.pick(message!("pick-keymap"), &settings.keymap_names, &settings.keymap.name, Choice::Keymap)
+            }
+            Action::OpenLink => self.pick_link(pane),
+            Action::Settings => self.edit_settings(),
+            Action::RenameTab => self.rename_tab(active),
+            Action::NextAttention => self.go_to_next_blocked(),
+
+            Action::NewPane => self.start_shell(Place::Anywhere),
+            Action::SplitRight => self.start_shell(Place::Beside(Right)),
+            Action::SplitBelow => self.start_shell(Place::Beside(Down)),
+            Action::NewTab => self.start_shell(Place::NewTab),
+            Action::ClosePane => self.close(pane.into_iter().collect()),
+            Action::CloseTab => self.close_tab(active),
+
+            Action::FocusLeft => self.lay_out(LayoutCommand::FocusToward(Left)),
+            Action::FocusRight => self.lay_out(LayoutCommand::FocusToward(Right)),
+            Action::FocusUp => self.lay_out(LayoutCommand::FocusToward(Up)),
+            Action::FocusDown => self.lay_out(LayoutCommand::FocusToward(Down)),
+            Action::FocusNext => self.lay_out(LayoutCommand::FocusBy(1)),
+            Action::FocusPrevious => self.lay_out(LayoutCommand::FocusBy(-1)),
+            Action::SwapLeft => self.lay_out(LayoutCommand::SwapToward(Left)),
+            Action::SwapRight => self.lay_out(LayoutCommand::SwapToward(Right)),
+            Action::SwapUp => self.lay_out(LayoutCommand::SwapToward(Up)),
+            Action::SwapDown => self.lay_out(LayoutCommand::SwapToward(Down)),
+            Action::MoveLeft => self.lay_out(LayoutCommand::MoveToward(Left)),
+            Action::MoveRight => self.lay_out(LayoutCommand::MoveToward(Right)),
+            Action::MoveUp => self.lay_out(LayoutCommand::MoveToward(Up)),
+            Action::MoveDown => self.lay_out(LayoutCommand::MoveToward(Down)),
+            Action::ResizeLeft => self.lay_out(LayoutCommand::Resize(Left)),
+            Action::ResizeRight => self.lay_out(LayoutCommand::Resize(Right)),
+            Action::ResizeUp => self.lay_out(LayoutCommand::Resize(Up)),
+            Action::ResizeDown => self.lay_out(LayoutCommand::Resize(Down)),
+            Action::LayoutGrid => self.lay_out(LayoutCommand::Preset(Preset::Grid)),
+            Action::LayoutColumns => self.lay_out(LayoutCommand::Preset(Preset::Columns)),
+            Action::LayoutRows => self.lay_out(LayoutCommand::Preset(Preset::Rows)),
+            Action::LayoutMain => self.lay_out(LayoutCommand::Preset(Preset::Main)),
+            Action::Zoom => self.lay_out(LayoutCommand::ToggleZoom),
+            Action::NextTab => self.lay_out(LayoutCommand::SelectTabBy(1)),
+            Action::PreviousTab => self.lay_out(LayoutCommand::SelectTabBy(-1)),
+            Action::ToggleSidebar => self.lay_out(LayoutCommand::ToggleSidebar),
+            Action::MoveToNewTab => self.move_to_tab(pane, tabs),
+            Action::MoveToNextTab => self.move_to_tab(pane, if tabs > 1 { (active + 1) % tabs } else { tabs }),
+            Action::LayoutMode => self.mode = if self.mode == Mode::Layout { Mode::Normal } else { Mode::Layout },
+            Action::LeaveMode => self.mode = Mode::Normal,
+
+            Action::Paste => self.effects.push(Effect::Paste(Board::Clipboard, None)),
+            Action::Copy
+            | Action::SelectAll
+            | Action::SelectMode
+            | Action::Find
+            | Action::ScrollPageUp
+            | Action::ScrollPageDown
+            | Action::ScrollToTop
+            | Action::ScrollToBottom
+            | Action::PreviousPrompt
+            | Action::NextPrompt => pane.into_iter().for_each(|pane| self.read(pane, action)),
+            Action::ResetTerminal => pane.into_iter().for_each(|pane| self.send(Request::ResetModes(pane))),
+
+            Action::FontLarger => self.font_zoom = self.font_points() + 1.0 - settings.font.size,
+            Action::FontSmaller => self.font_zoom = self.font_points() - 1.0 - settings.font.size,
+            Action::FontReset => self.font_zoom = 0.0,
+            Action::ToggleFullscreen => self.effects.push(Effect::ToggleFullscreen),
+            Action::RestartRenderer => self.effects.push(Effect::RestartRenderer),
+            Action::CloseWindow => self.effects.push(Effect::Close),
+        }
+    }
+
+    pub(super) fn lay_out(&mut self, command: LayoutCommand) {
+        self.send(Request::Layout(command));
+    }
+
+    pub(super) fn move_to_tab(&mut self, pane: Option<PaneId>, tab: usize) {
+        if let Some(pane) = pane {
+            self.lay_out(LayoutCommand::MoveToTab { pane, tab });
+        }
+    }
+
+    fn start_shell(&mut self, place: Place) {
+        let launch = Launch { environment: self.environment.clone(), ..Launch::default() };
+        self.send(Request::NewPane { launch, placement: Placement::Desk(place) });
+    }
+
+    pub(super) fn close(&mut self, panes: Vec<PaneId>) {
+        self.ask(Request::ClosePanes { panes: panes.clone(), force: false }, Pending::Close(panes));
+    }
+
+    pub(super) fn close_tab(&mut self, tab: usize) {
+        self.close(
+            self.mirror.desk.as_ref().and_then(|desk| desk.tabs.get(tab)).map(|tab| tab.panes()).unwrap_or_default(),
+        );
+    }
+
+    fn go_to_next_blocked(&mut self) {
+        let blocked: Vec<_> = self.mirror.blocked().iter().map(|pane| pane.id).collect();
+        let after_focused =
+            blocked.iter().position(|pane| Some(*pane) == self.mirror.focused()).map_or(0, |index| index + 1);
+        match blocked.get(after_focused).or(blocked.first()) {
+            Some(pane) => self.send(Request::Show(*pane)),
+            None => self.inform(message!("nobody-needs-you"), String::new()),
+        }
+    }
+
+    fn pick(&mut self, placeholder: String, names: &[String], current: &str, choice: fn(String) -> Choice) {
+        self.open(Modal::Palette(Box::new(Palette::picker(placeholder, names, current, choice))));
+    }
+
+    fn pick_link(&mut self, pane: Option<PaneId>) {
+        match pane.and_then(|pane| self.reading(pane)).map(|(reader, screen)| visible_links(reader, screen)) {
+            Some(links) if !links.is_empty() => self.pick(message!("pick-link"), &links, "", Choice::Link),
+            _ => self.inform(message!("no-links"), String::new()),
+        }
+    }
+
+    pub(super) fn open_link(&mut self, address: String) {
+        if is_safe_to_open(&address) {
+            self.effects.push(Effect::OpenLink(address));
+        } else {
+            self.inform(message!("link-copied"), message!("link-copied-why", address = &address));
+            self.effects.push(Effect::Copy(Board::Clipboard, address));
+        }
+    }
+}

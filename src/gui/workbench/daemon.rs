@@ -1,0 +1,154 @@
+//! What the daemon says to a window: events, and the replies to its requests.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Board, Effect, Workbench};
+use crate::base::PaneId;
+use crate::gui::widgets::toast::Toast;
+use crate::message;
+use crate::model::pane::State;
+use crate::model::query::{Answer, Query};
+use crate::protocol::{ClientMessage, Errand, Event, Notice, Reply, Request, ServerMessage};
+
+/// How long an open search may lag behind a pane's output. Each search reads all of the history.
+const SEARCH_LAG: Duration = Duration::from_millis(300);
+
+/// What a reply is for.
+pub enum Pending {
+    Close(Vec<PaneId>),
+    Settings,
+    Query { pane: PaneId, epoch: u32, purpose: Purpose },
+}
+
+pub enum Purpose {
+    Page,
+    Copy(Board),
+    Search(String),
+    Prompt { backward: bool },
+}
+
+impl Workbench {
+    pub(super) fn ask(&mut self, request: Request, pending: Pending) {
+        self.tickets = self.tickets.wrapping_add(1);
+        self.pending.insert(self.tickets, pending);
+        self.effects.push(Effect::Send(ClientMessage { ticket: Some(self.tickets), request }));
+    }
+
+    /// `query` is given the epoch of the pane's screen.
+    pub(super) fn query(&mut self, pane: PaneId, purpose: Purpose, query: impl FnOnce(u32) -> Query) {
+        if let Some(epoch) = self.mirror.screens.get(&pane).map(|screen| screen.header.epoch) {
+            self.ask(Request::Query { pane, query: query(epoch) }, Pending::Query { pane, epoch, purpose });
+        }
+    }
+
+    pub fn receive(&mut self, message: ServerMessage) {
+        match message {
+            ServerMessage::Event(event) => self.event(event),
+            ServerMessage::Reply { ticket, result } => {
+                if let Some(pending) = self.pending.remove(&ticket) {
+                    self.reply(pending, result);
+                }
+            }
+        }
+    }
+
+    fn reply(&mut self, pending: Pending, result: Result<Reply, String>) {
+        self.chrome_changed = true;
+        match (pending, result) {
+            (Pending::Close(panes), Ok(Reply::Busy(programs))) => self.confirm_closing(panes, &programs),
+            (Pending::Settings, result) => self.settings_saved(result.err()),
+            (Pending::Query { pane, epoch, purpose }, Ok(Reply::Answer(answer))) => {
+                self.answered(pane, epoch, purpose, answer)
+            }
+            (Pending::Query { pane, epoch, purpose }, Err(cause)) => {
+                if matches!(purpose, Purpose::Copy(_)) {
+                    self.fail(message!("copy-failed"), cause);
+                } else {
+                    tracing::debug!("a query of pane {pane} failed: {cause}");
+                    self.answered(pane, epoch, purpose, Answer::Stale);
+                }
+            }
+            (Pending::Close(_), Err(cause)) => self.fail(message!("request-failed"), cause),
+            (_, Ok(_)) => {}
+        }
+    }
+
+    fn event(&mut self, event: Event) {
+        let (rearranges, resets) = (matches!(event, Event::Desk(_)), matches!(event, Event::Settings(_)));
+        self.notice_change(&event);
+        match self.mirror.apply(event) {
+            None if rearranges => self.arrange(),
+            None if resets => self.palette = Arc::new(self.mirror.settings.theme.palette.clone()),
+            Some(Event::DeskClosed) => self.effects.push(Effect::Close),
+            Some(Event::Clipboard(text)) => self.effects.push(Effect::Copy(Board::Clipboard, text)),
+            Some(Event::Failed(cause)) => self.fail(message!("request-failed"), cause),
+            Some(Event::Notice { pane, notice, .. }) => self.notice(pane, notice),
+            Some(Event::Asked { token, errand: Errand::Screenshot }) => self.effects.push(Effect::Screenshot { token }),
+            Some(Event::Asked { token, errand: Errand::Action(action) }) => {
+                let start = self.effects.len();
+                self.run(action);
+                // The answer follows the action's requests, but must not wait behind the window's own end.
+                let closes = self.effects[start..].contains(&Effect::Close);
+                self.send(Request::Answered { token, result: Ok(None) });
+                if closes {
+                    self.effects[start..].rotate_right(1);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Looks at an event while the mirror still holds the state before it.
+    fn notice_change(&mut self, event: &Event) {
+        match event {
+            Event::Screens { diffs, .. } => {
+                self.cells_changed = true;
+                for (pane, diff) in diffs {
+                    let old_colors = self.mirror.screens.get(pane).map_or(&[][..], |screen| &screen.header.colors);
+                    let scrolled = self.readers.get(pane).is_some_and(|reader| reader.is_scrolled());
+                    self.chrome_changed |= scrolled || old_colors != diff.header.colors || !self.preedit.is_empty();
+                    if let Some(find) = self.find.as_mut().filter(|find| find.pane == *pane) {
+                        find.again.get_or_insert(self.now + SEARCH_LAG);
+                    }
+                }
+                return;
+            }
+            Event::Pane(pane) => {
+                let was_blocked = self.mirror.panes.get(&pane.id).is_some_and(|old| old.state() == State::Blocked);
+                if pane.state() == State::Blocked && !was_blocked && !self.focused {
+                    self.effects.push(Effect::AskForAttention);
+                }
+            }
+            Event::PaneClosed(pane) => {
+                self.readers.remove(pane);
+                self.sidebar.folded.remove(pane);
+            }
+            Event::SettingsProblem(Some(problem)) => self.fail(message!("settings-problem"), problem.clone()),
+            Event::Settings(_) | Event::SettingsProblem(None) | Event::Desk(_) => {}
+            _ => return,
+        }
+        self.chrome_changed = true;
+    }
+
+    fn notice(&mut self, pane: PaneId, notice: Notice) {
+        if !self.focused {
+            self.effects.push(Effect::AskForAttention);
+        }
+        let name = self.mirror.panes.get(&pane).map(|pane| pane.name().to_owned()).unwrap_or_default();
+        match notice {
+            Notice::Bell => {}
+            // The person is looking at that pane already.
+            Notice::Notification { .. } if self.focused && self.mirror.focused() == Some(pane) => {}
+            Notice::Notification { title, body } => {
+                // The pane's name comes first, so that a program cannot pass its text off as Muster's.
+                let title =
+                    if title.is_empty() { name } else { message!("notification-title", pane = name, title = title) };
+                self.toast(Toast { title, body, failure: false, pane: Some(pane) });
+            }
+            Notice::Crashed { log } => {
+                self.fail(message!("pane-crashed", pane = name), message!("pane-crashed-log", log = log))
+            }
+        }
+    }
+}

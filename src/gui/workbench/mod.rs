@@ -1,0 +1,204 @@
+//! One window's state: events come in, effects go out. Knows nothing of winit, wgpu or sockets, and is given the time.
+
+mod actions;
+mod daemon;
+mod keyboard;
+mod modal;
+mod paint;
+mod pointer;
+mod reading;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use foldhash::{HashMap, HashSet};
+
+use self::daemon::Pending;
+use self::modal::Modal;
+use self::pointer::Pointer;
+pub use self::pointer::PointerShape;
+use super::terminal::reader::Reader;
+use super::views::Plan;
+use super::views::find::Find;
+use super::views::sidebar::Sidebar;
+use super::widgets::toast::{Toast, Toasts};
+use crate::base::PaneId;
+use crate::base::geometry::Size;
+use crate::client::Mirror;
+use crate::config::FONT_SIZES;
+use crate::model::color::Palette;
+use crate::model::input::{Key, Modifiers};
+use crate::model::layout::{Tile, Viewport};
+use crate::model::pane::Environment;
+use crate::protocol::{ClientMessage, Request};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Board {
+    Clipboard,
+    /// What was last selected, which the middle button pastes.
+    Selection,
+}
+
+/// What the window must do for the workbench.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    Send(ClientMessage),
+    Copy(Board, String),
+    /// The text comes back through `Workbench::paste`.
+    Paste(Board, Option<PaneId>),
+    OpenLink(String),
+    AskForAttention,
+    ToggleFullscreen,
+    RestartRenderer,
+    Screenshot {
+        token: u32,
+    },
+    Close,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Normal,
+    /// The keymap's prefix was just pressed.
+    Prefix,
+    Layout,
+}
+
+pub struct Workbench {
+    pub mirror: Mirror,
+    pub now: Instant,
+    /// Goes with each pane that this window starts.
+    environment: Environment,
+    size: Size,
+    scale: f32,
+    plan: Plan,
+    /// Points added to the configured font size.
+    font_zoom: f32,
+    palette: Arc<Palette>,
+    tiles: Vec<Tile>,
+    readers: HashMap<PaneId, Reader>,
+    sidebar: Sidebar,
+    modal: Option<Modal>,
+    find: Option<Find>,
+    toasts: Toasts,
+    mode: Mode,
+    pointer: Pointer,
+    modifiers: Modifiers,
+    /// Keys whose press went to a program, which therefore gets their release too.
+    held: HashSet<Key>,
+    preedit: String,
+    focused: bool,
+    pending: HashMap<u32, Pending>,
+    tickets: u32,
+    effects: Vec<Effect>,
+    chrome_changed: bool,
+    cells_changed: bool,
+}
+
+impl Workbench {
+    pub fn new(mirror: Mirror, environment: Environment, now: Instant) -> Self {
+        Self {
+            palette: Arc::new(mirror.settings.theme.palette.clone()),
+            mirror,
+            now,
+            environment,
+            size: Size::default(),
+            scale: 1.0,
+            plan: Plan::new(Size::default(), 1.0, Size::default()),
+            font_zoom: 0.0,
+            tiles: Vec::new(),
+            readers: HashMap::default(),
+            sidebar: Sidebar::default(),
+            modal: None,
+            find: None,
+            toasts: Toasts::default(),
+            mode: Mode::Normal,
+            pointer: Pointer::default(),
+            modifiers: Modifiers::empty(),
+            held: HashSet::default(),
+            preedit: String::new(),
+            focused: true,
+            pending: HashMap::default(),
+            tickets: 0,
+            effects: Vec::new(),
+            chrome_changed: true,
+            cells_changed: true,
+        }
+    }
+
+    pub fn take_effects(&mut self) -> Vec<Effect> {
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn needs_frame(&self) -> bool {
+        self.chrome_changed || self.cells_changed
+    }
+
+    pub fn viewport(&self) -> Viewport {
+        self.plan.viewport
+    }
+
+    pub fn font_points(&self) -> f32 {
+        (self.mirror.settings.font.size + self.font_zoom).clamp(*FONT_SIZES.start(), *FONT_SIZES.end())
+    }
+
+    pub fn set_measures(&mut self, size: Size, scale: f32, cell: Size) {
+        let plan = Plan::new(size, scale, cell);
+        if (size, scale, plan) != (self.size, self.scale, self.plan) {
+            (self.size, self.scale, self.plan) = (size, scale, plan);
+            self.arrange();
+        }
+    }
+
+    pub fn set_focused(&mut self, focused: bool) {
+        self.focused = focused;
+        self.cells_changed = true;
+        self.held.clear();
+        self.send(Request::WindowFocus(focused));
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        Some(self.mirror.panes.get(&self.mirror.focused()?)?.name())
+    }
+
+    /// When `tick` next has something to do.
+    pub fn deadline(&self) -> Option<Instant> {
+        let search = self.find.as_ref().filter(|find| !find.asking).and_then(|find| find.again);
+        [self.toasts.deadline(), search, self.pointer.next_scroll].into_iter().flatten().min()
+    }
+
+    pub fn tick(&mut self) {
+        self.chrome_changed |= self.toasts.expire(self.now);
+        self.search();
+        self.scroll_while_selecting();
+    }
+
+    pub fn fail(&mut self, title: String, cause: String) {
+        self.toast(Toast { title, body: cause, failure: true, pane: None });
+    }
+
+    fn inform(&mut self, title: String, body: String) {
+        self.toast(Toast { title, body, failure: false, pane: None });
+    }
+
+    fn toast(&mut self, toast: Toast) {
+        self.toasts.show(toast, self.now);
+        self.chrome_changed = true;
+    }
+
+    fn send(&mut self, request: Request) {
+        self.effects.push(Effect::Send(ClientMessage { ticket: None, request }));
+    }
+
+    /// Lays the tiles out again, and watches exactly the panes that are on view.
+    fn arrange(&mut self) {
+        self.chrome_changed = true;
+        self.tiles = self.mirror.desk.as_ref().map(|desk| desk.tiles(&self.plan.viewport)).unwrap_or_default();
+        let visible: Vec<_> = self.tiles.iter().map(|tile| tile.pane).collect();
+        if self.mirror.watch(&visible) {
+            self.readers.iter_mut().filter(|(pane, _)| !visible.contains(pane)).for_each(|(_, reader)| reader.hide());
+            self.find.take_if(|find| !visible.contains(&find.pane));
+            self.send(Request::Watch(visible));
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The palette, a menu or a dialog: at most one is open, and it takes every key.
+
+use super::daemon::Pending;
+use super::{Mode, Workbench};
+use crate::base::PaneId;
+use crate::base::geometry::Point;
+use crate::config::Change;
+use crate::gui::views::palette::{Choice, Palette};
+use crate::gui::views::{action_keys, action_label};
+use crate::gui::widgets::form::{Field, Form};
+use crate::gui::widgets::list::{self, List};
+use crate::gui::widgets::menu::{Item, Menu};
+use crate::message;
+use crate::model::action::Action;
+use crate::model::input::{Chord, Key};
+use crate::model::layout::LayoutCommand;
+use crate::protocol::Request;
+
+pub enum Modal {
+    Palette(Box<Palette>),
+    Menu(Menu),
+    Dialog(Form, Question),
+}
+
+pub enum Question {
+    Close(Vec<PaneId>),
+    RenameTab(usize),
+    Settings,
+}
+
+impl Workbench {
+    pub(super) fn open(&mut self, modal: Modal) {
+        (self.modal, self.mode, self.chrome_changed) = (Some(modal), Mode::Normal, true);
+    }
+
+    pub(super) fn open_menu(&mut self, at: Point, actions: &[Action]) {
+        let keymap = &self.mirror.settings.keymap;
+        let item = |&action| Item { action, label: action_label(action), key: action_keys(keymap, action) };
+        self.open(Modal::Menu(Menu {
+            at,
+            items: actions.iter().map(item).collect(),
+            chosen: 0,
+            list: List::default(),
+        }));
+    }
+
+    pub(super) fn confirm_closing(&mut self, panes: Vec<PaneId>, programs: &[String]) {
+        let form = Form {
+            title: message!("close-title", count = panes.len()),
+            message: message!("close-message", programs = programs.join(", "), count = programs.len()),
+            accept: message!("close-accept"),
+            dangerous: true,
+            ..Form::default()
+        };
+        self.open(Modal::Dialog(form, Question::Close(panes)));
+    }
+
+    pub(super) fn rename_tab(&mut self, tab: usize) {
+        let Some(named) = self.mirror.desk.as_ref().and_then(|desk| desk.tabs.get(tab)) else { return };
+        let field = Field::text(
+            message!("rename-field"),
+            named.name.as_deref().unwrap_or_default(),
+            message!("rename-placeholder"),
+        );
+        let form = Form {
+            title: message!("rename-title"),
+            fields: vec![field],
+            accept: message!("rename-accept"),
+            ..Form::default()
+        };
+        self.open(Modal::Dialog(form, Question::RenameTab(tab)));
+    }
+
+    pub(super) fn edit_settings(&mut self) {
+        let settings = &self.mirror.settings;
+        let family = settings.font.family.as_deref().unwrap_or_default();
+        let fields = vec![
+            Field::choice(message!("settings-theme"), &settings.theme_names, &settings.theme.name),
+            Field::choice(message!("settings-keymap"), &settings.keymap_names, &settings.keymap.name),
+            Field::text(message!("settings-font"), family, message!("settings-font-placeholder")),
+            Field::text(
+                message!("settings-size"),
+                &settings.font.size.to_string(),
+                message!("settings-size-placeholder"),
+            ),
+            Field::text(
+                message!("settings-scrollback"),
+                &settings.terminal.scrollback.to_string(),
+                message!("settings-scrollback-placeholder"),
+            ),
+        ];
+        let form =
+            Form { title: message!("settings-title"), fields, accept: message!("settings-accept"), ..Form::default() };
+        self.open(Modal::Dialog(form, Question::Settings));
+    }
+
+    /// The fields that differ from the settings, so that the file gains no line that was not asked for.
+    fn changed_settings(&self, form: &Form) -> Result<Vec<Change>, String> {
+        let settings = &self.mirror.settings;
+        let value = |index: usize| form.fields[index].value();
+        let not_a_number =
+            |index: usize| message!("settings-not-a-number", field = &form.fields[index].label, value = value(index));
+        let (theme, keymap, family) = (value(0), value(1), Some(value(2)).filter(|family| !family.is_empty()));
+        let size: f32 = value(3).parse().map_err(|_| not_a_number(3))?;
+        let scrollback: usize = value(4).parse().map_err(|_| not_a_number(4))?;
+        let changes = [
+            (theme != settings.theme.name).then_some(Change::Theme(theme)),
+            (keymap != settings.keymap.name).then_some(Change::Keymap(keymap)),
+            (family != settings.font.family).then_some(Change::FontFamily(family)),
+            (size != settings.font.size).then_some(Change::FontSize(size)),
+            (scrollback != settings.terminal.scrollback).then_some(Change::Scrollback(scrollback)),
+        ];
+        Ok(changes.into_iter().flatten().collect())
+    }
+
+    /// The form stays open until the daemon has written the file, so that a refusal shows beside its cause.
+    pub(super) fn settings_saved(&mut self, problem: Option<String>) {
+        match (&mut self.modal, problem) {
+            (Some(Modal::Dialog(_, Question::Settings)), None) => self.modal = None,
+            (Some(Modal::Dialog(form, Question::Settings)), problem) => form.problem = problem,
+            (_, Some(problem)) => self.fail(message!("settings-not-saved"), problem),
+            (_, None) => {}
+        }
+    }
+
+    /// Keys that the modal's text field has not taken.
+    pub(super) fn modal_key(&mut self, chord: Chord) {
+        match (chord.key, &mut self.modal, list::step_of(chord)) {
+            (Key::Escape, ..) => self.modal = None,
+            (Key::Enter, ..) => self.accept(None),
+            (_, Some(Modal::Palette(palette)), Some(by)) => palette.step(by),
+            (_, Some(Modal::Menu(menu)), Some(by)) => menu.chosen = list::step(menu.chosen, by, menu.items.len()),
+            (_, Some(Modal::Dialog(form, _)), _) => form.key(chord),
+            _ => {}
+        }
+    }
+
+    /// `row` is the one that was clicked.
+    pub(super) fn accept(&mut self, row: Option<usize>) {
+        match self.modal.take() {
+            Some(Modal::Palette(mut palette)) => match palette.choice(row) {
+                Some(Choice::Action(action)) => self.run(action),
+                Some(Choice::Pane(pane)) => self.send(Request::Show(pane)),
+                Some(Choice::Theme(name)) => {
+                    self.ask(Request::ChangeSettings(vec![Change::Theme(name)]), Pending::Settings)
+                }
+                Some(Choice::Keymap(name)) => {
+                    self.ask(Request::ChangeSettings(vec![Change::Keymap(name)]), Pending::Settings)
+                }
+                Some(Choice::Link(address)) => self.open_link(address),
+                None => self.modal = Some(Modal::Palette(palette)),
+            },
+            Some(Modal::Menu(menu)) => {
+                menu.items.get(row.unwrap_or(menu.chosen)).into_iter().for_each(|item| self.run(item.action))
+            }
+            Some(Modal::Dialog(_, Question::Close(panes))) => self.send(Request::ClosePanes { panes, force: true }),
+            Some(Modal::Dialog(form, Question::RenameTab(tab))) => {
+                let name = form.fields.first().map(Field::value).filter(|name| !name.is_empty());
+                self.lay_out(LayoutCommand::RenameTab { tab, name });
+            }
+            Some(Modal::Dialog(mut form, Question::Settings)) => {
+                match self.changed_settings(&form) {
+                    Ok(changes) if changes.is_empty() => return,
+                    Ok(changes) => self.ask(Request::ChangeSettings(changes), Pending::Settings),
+                    Err(problem) => form.problem = Some(problem),
+                }
+                self.modal = Some(Modal::Dialog(form, Question::Settings));
+            }
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Describes the window for the renderer.
+
+use accesskit::Role;
+
+use super::daemon::Purpose;
+use super::modal::Modal;
+use super::{Mode, Workbench};
+use crate::base::PaneId;
+use crate::base::geometry::{Axis, Direction, Rect};
+use crate::config::KeyContext;
+use crate::gui::scene::{Grid, Scene};
+use crate::gui::target::Target;
+use crate::gui::terminal::marks::{Emphasis, marks};
+use crate::gui::text::Typesetter;
+use crate::gui::views::bars::{self, Hint};
+use crate::gui::views::tile::{self, TileView};
+use crate::gui::views::{action_keys, action_label};
+use crate::gui::widgets::painter::{Label, Painter};
+use crate::message;
+use crate::model::action::Action;
+use crate::model::query::Position;
+
+impl Workbench {
+    /// Brings each pane's page up to date, and builds the chrome if it has changed.
+    pub fn prepare_frame(&mut self, typesetter: &mut Typesetter) -> Option<Scene> {
+        self.cells_changed = false;
+        for index in 0..self.tiles.len() {
+            let pane = self.tiles[index].pane;
+            let Some(screen) = self.mirror.screens.get(&pane) else { continue };
+            let reader = self.readers.entry(pane).or_default();
+            reader.update_palette(&self.palette, &screen.header);
+            if let Some(query) = reader.refresh(screen) {
+                self.query(pane, Purpose::Page, |_| query);
+            }
+        }
+        std::mem::take(&mut self.chrome_changed).then(|| self.paint(typesetter))
+    }
+
+    /// The focused pane comes first.
+    pub fn grids(&self) -> Vec<Grid<'_>> {
+        let focus = self.mirror.focused();
+        let mut grids = Vec::with_capacity(self.tiles.len());
+        for tile in &self.tiles {
+            let (Some(reader), Some(screen)) = (self.readers.get(&tile.pane), self.mirror.screens.get(&tile.pane))
+            else {
+                continue;
+            };
+            let Some(palette) = reader.palette() else { continue };
+            let find = self.find.as_ref().filter(|find| find.pane == tile.pane);
+            let emphasis = Emphasis {
+                matches: find.map_or(&[], |find| &find.matches),
+                current_match: find.and_then(|find| find.current_match()),
+                link: self.pointer.link.as_ref().filter(|(pane, _)| *pane == tile.pane).map(|(_, link)| link.span),
+                focused: focus == Some(tile.pane) && self.focused && self.program_has_keys(),
+                ended: self.mirror.panes.get(&tile.pane).is_none_or(|pane| pane.exit.is_some()),
+            };
+            let marks = marks(reader, &screen.header, &self.mirror.settings.theme, palette, &emphasis);
+            let grid = Grid { area: self.plan.viewport.content(tile.frame), rows: &reader.page, palette, marks };
+            grids.insert(if focus == Some(tile.pane) { 0 } else { grids.len() }, grid);
+        }
+        grids
+    }
+
+    pub(super) fn frame_of(&self, pane: PaneId) -> Option<Rect> {
+        self.tiles.iter().find(|tile| tile.pane == pane).map(|tile| tile.frame)
+    }
+
+    fn cell_rect(&self, pane: PaneId, position: Position) -> Option<Rect> {
+        let (content, cell) = (self.plan.viewport.content(self.frame_of(pane)?), self.plan.viewport.cell);
+        let row = u16::try_from(position.line.checked_sub(self.readers.get(&pane)?.page_first)?).ok()?;
+        let (x, y) = (content.x + i32::from(position.column) * cell.width, content.y + i32::from(row) * cell.height);
+        Some(Rect::new(x, y, cell.width, cell.height))
+    }
+
+    /// Where the focused program's cursor is, for an input method.
+    pub fn cursor_rect(&self) -> Option<Rect> {
+        let pane = self.mirror.focused()?;
+        let header = &self.mirror.screens.get(&pane)?.header;
+        self.cell_rect(pane, Position { line: header.top + u64::from(header.cursor.row), column: header.cursor.column })
+    }
+
+    fn paint(&mut self, typesetter: &mut Typesetter) -> Scene {
+        let settings = std::sync::Arc::clone(&self.mirror.settings);
+        let mut painter = Painter::new(&settings.theme, typesetter, self.size, self.scale, self.pointer.hovered);
+        let (plan, mirror) = (&self.plan, &self.mirror);
+        let Some(desk) = &mirror.desk else { return painter.finish() };
+        bars::paint_top(&mut painter, plan, mirror, desk);
+        bars::paint_status(&mut painter, plan, mirror, self.hint());
+        let mut area = plan.viewport.area;
+        if desk.sidebar {
+            area.cut(Direction::Left, plan.viewport.sidebar_width);
+            self.sidebar.paint(&mut painter, plan.sidebar, mirror, desk);
+        }
+        if self.tiles.is_empty() {
+            bars::paint_empty(&mut painter, area, mirror);
+        }
+        for tile in &self.tiles {
+            let Some(pane) = mirror.panes.get(&tile.pane) else { continue };
+            let view = TileView {
+                frame: tile.frame,
+                pane,
+                reading: self.readers.get(&tile.pane).zip(mirror.screens.get(&tile.pane).map(|screen| &screen.header)),
+                focused: desk.focused() == Some(tile.pane),
+                zoomed: desk.tab().is_some_and(|tab| tab.zoomed),
+            };
+            view.paint(&mut painter, &plan.viewport);
+        }
+        for divider in desk.dividers(&plan.viewport) {
+            if painter.region(
+                divider.gap,
+                Target::Divider(divider.id, divider.axis),
+                Role::Splitter,
+                message!("divider"),
+            ) {
+                let (across, down) = if divider.axis == Axis::Horizontal { (2.0, 8.0) } else { (8.0, 2.0) };
+                painter.fill(painter.inset(divider.gap, across, down), 1.0, settings.theme.accent);
+            }
+        }
+        self.paint_overlays(&mut painter, area);
+        painter.finish()
+    }
+
+    fn paint_overlays(&mut self, painter: &mut Painter<'_>, area: Rect) {
+        if let Some((landing, _)) = self.landing() {
+            painter.raise();
+            painter.wash(landing, tile::RADIUS, painter.theme.accent, 0.18);
+            painter.outline(landing, tile::RADIUS, painter.theme.accent);
+        }
+        if let Some((pane, found)) = self.find.as_ref().map(|find| (find.pane, find.current_match())) {
+            let content = self.frame_of(pane).map(|frame| self.plan.viewport.content(frame)).unwrap_or_default();
+            let covered = found.and_then(|found| self.cell_rect(pane, found.end));
+            let focused = self.is_finding() && self.modal.is_none();
+            self.find.iter_mut().for_each(|find| find.paint(painter, content, covered, focused));
+        }
+        self.toasts.paint(painter, area);
+        match &mut self.modal {
+            Some(Modal::Palette(palette)) => palette.paint(painter, &self.mirror),
+            Some(Modal::Menu(menu)) => menu.paint(painter),
+            Some(Modal::Dialog(form, _)) => form.paint(painter),
+            None => {}
+        }
+        if let Some(caret) = painter.caret().or(self.cursor_rect()).filter(|_| !self.preedit.is_empty()) {
+            // Text that an input method is still composing lies over the place where it will go.
+            let label = Label::new(&self.preedit, painter.theme.text).size(self.font_points() * 4.0 / 3.0);
+            let width = painter.width(&label) + 2;
+            let mut rect = Rect { x: caret.x.min(self.size.width - width).max(0), width, ..caret };
+            painter.raise();
+            painter.fill(rect, 0.0, painter.theme.highlight);
+            painter.fill({ rect }.cut(Direction::Down, painter.hairline()), 0.0, painter.theme.accent);
+            painter.label(&mut rect, Direction::Left, &label, 0.0);
+        }
+    }
+
+    fn hint(&self) -> Option<Hint> {
+        let keymap = &self.mirror.settings.keymap;
+        let keys = |context: KeyContext, actions: &[(Action, String)]| {
+            let described = actions.iter().filter_map(|(action, text)| {
+                let binding =
+                    keymap.bindings.iter().find(|binding| binding.context == context && binding.action == *action)?;
+                Some(format!("{} {text}", binding.chord.label()))
+            });
+            described.collect::<Vec<_>>().join("    ")
+        };
+        let (mode, text) = match (self.mode, self.pointer.hovered, &self.pointer.link) {
+            (Mode::Layout, ..) => {
+                let actions = [
+                    (Action::FocusRight, message!("hint-focus")),
+                    (Action::ResizeRight, message!("hint-resize")),
+                    (Action::MoveRight, message!("hint-move")),
+                    (Action::SwapRight, message!("hint-swap")),
+                    (Action::LayoutGrid, message!("hint-grid")),
+                    (Action::LayoutColumns, message!("hint-columns")),
+                    (Action::LayoutRows, message!("hint-rows")),
+                    (Action::LayoutMain, message!("hint-main")),
+                    (Action::LeaveMode, message!("hint-done")),
+                ];
+                (message!("mode-layout"), keys(KeyContext::Layout, &actions))
+            }
+            (Mode::Prefix, ..) => {
+                let actions = [
+                    (Action::Palette, message!("hint-palette")),
+                    (Action::SplitRight, message!("hint-split-right")),
+                    (Action::SplitBelow, message!("hint-split-below")),
+                    (Action::NewTab, message!("hint-new-tab")),
+                    (Action::Zoom, message!("hint-zoom")),
+                    (Action::ClosePane, message!("hint-close")),
+                ];
+                (message!("mode-prefix"), keys(KeyContext::Prefix, &actions))
+            }
+            (_, _, Some((_, link))) => (message!("mode-link"), link.address.clone()),
+            _ if self.is_finding() => (message!("mode-find"), message!("hint-find")),
+            _ if self.mirror.focused().is_some_and(|pane| self.is_selecting(pane)) => {
+                (message!("mode-select"), message!("hint-select"))
+            }
+            (_, Some(Target::Action(action) | Target::PaneAction(_, action)), _) => {
+                (action_label(action), action_keys(keymap, action).unwrap_or_default())
+            }
+            _ => return None,
+        };
+        Some(Hint { mode, text })
+    }
+}

@@ -1,0 +1,307 @@
+//! What the mouse does on the chrome: hovering, clicks, drags and the wheel.
+
+mod cells;
+
+use std::time::{Duration, Instant};
+
+use super::modal::Modal;
+use super::{Mode, Workbench};
+use crate::base::PaneId;
+use crate::base::geometry::{Axis, Direction, Point, Rect};
+use crate::gui::scene::Scene;
+use crate::gui::target::Target;
+use crate::gui::terminal::line::Link;
+use crate::gui::terminal::selection::Unit;
+use crate::gui::views::tile;
+use crate::gui::widgets::painter::scaled;
+use crate::model::action::Action;
+use crate::model::input::{Modifiers, MouseAction, MouseButton};
+use crate::model::layout::{DividerId, LayoutCommand};
+use crate::model::query::Position;
+use crate::protocol::Request;
+
+const MULTIPLE_CLICK: Duration = Duration::from_millis(400);
+/// How far, in logical pixels, a press may wander and still be a click.
+const CLICK_SLACK: f32 = 4.0;
+
+const PANE_MENU: [Action; 10] = [
+    Action::Copy,
+    Action::Paste,
+    Action::Find,
+    Action::OpenLink,
+    Action::SplitRight,
+    Action::SplitBelow,
+    Action::Zoom,
+    Action::MoveToNewTab,
+    Action::ResetTerminal,
+    Action::ClosePane,
+];
+const TAB_MENU: [Action; 7] = [
+    Action::RenameTab,
+    Action::NewPane,
+    Action::LayoutGrid,
+    Action::LayoutColumns,
+    Action::LayoutRows,
+    Action::LayoutMain,
+    Action::CloseTab,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointerShape {
+    Arrow,
+    Text,
+    Hand,
+    Grabbing,
+    Resize(Axis),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Drag {
+    Divider(DividerId, Axis),
+    Tile(PaneId),
+    Scrollbar(PaneId),
+    Field,
+    Select {
+        pane: PaneId,
+        from: Position,
+        unit: Unit,
+    },
+    /// The program asked for the mouse.
+    Forward(PaneId, MouseButton),
+}
+
+#[derive(Default)]
+pub struct Pointer {
+    position: Point,
+    pub hovered: Option<Target>,
+    pub link: Option<(PaneId, Link)>,
+    pub next_scroll: Option<Instant>,
+    drag: Option<Drag>,
+    /// Whether the drag has left the place of its press.
+    moved: bool,
+    last_press: Option<(Instant, Point)>,
+    clicks: u8,
+    /// Parts of a wheel step that a touchpad has scrolled, across and down.
+    scrolled: [f32; 2],
+}
+
+impl Workbench {
+    pub fn pointer_shape(&self) -> PointerShape {
+        match (self.pointer.drag, self.pointer.hovered) {
+            (Some(Drag::Divider(_, axis)), _) | (None, Some(Target::Divider(_, axis))) => PointerShape::Resize(axis),
+            (Some(Drag::Tile(_)), _) if self.pointer.moved => PointerShape::Grabbing,
+            _ if self.pointer.link.is_some() => PointerShape::Hand,
+            (_, Some(Target::Terminal(pane))) if !self.program_has_mouse(pane) => PointerShape::Text,
+            (_, Some(Target::FindField)) => PointerShape::Text,
+            _ => PointerShape::Arrow,
+        }
+    }
+
+    fn hover(&mut self, target: Option<Target>) {
+        self.chrome_changed |= self.pointer.hovered != target;
+        self.pointer.hovered = target;
+        self.update_link();
+    }
+
+    pub fn pointer_left(&mut self) {
+        if self.pointer.drag.is_none() {
+            self.hover(None);
+        }
+    }
+
+    pub fn pointer_moved(&mut self, scene: &Scene, position: Point) {
+        let before = std::mem::replace(&mut self.pointer.position, position);
+        self.pointer.moved |= self.pointer.last_press.is_some_and(|(_, pressed)| !self.is_near(pressed));
+        if matches!(self.pointer.drag, None | Some(Drag::Tile(_))) {
+            self.hover(scene.region_at(position).map(|region| region.target));
+        }
+        match (self.pointer.drag, self.pointer.hovered) {
+            (Some(Drag::Divider(divider, axis)), _) => {
+                let position = if axis == Axis::Horizontal { position.x } else { position.y };
+                self.lay_out(LayoutCommand::DragDivider { divider, position });
+            }
+            (Some(Drag::Tile(_)), _) => self.chrome_changed = true,
+            (Some(Drag::Scrollbar(pane)), _) => self.drag_scrollbar(pane),
+            (Some(Drag::Field), _) => self.point_in_field(1, true),
+            (Some(Drag::Select { .. }), _) => self.drag_selection(),
+            (Some(Drag::Forward(pane, button)), _) => self.report_motion(pane, before, Some(button)),
+            (None, Some(Target::Terminal(pane))) => self.report_motion(pane, before, None),
+            (None, _) => {}
+        }
+    }
+
+    fn is_near(&self, point: Point) -> bool {
+        let Point { x, y } = self.pointer.position;
+        (point.x - x).abs().max((point.y - y).abs()) <= scaled(CLICK_SLACK, self.scale)
+    }
+
+    pub fn press(&mut self, scene: &Scene, button: MouseButton) {
+        if self.pointer.drag.is_some() {
+            return;
+        }
+        let position = self.pointer.position;
+        let repeated = self
+            .pointer
+            .last_press
+            .is_some_and(|(when, place)| self.now - when < MULTIPLE_CLICK && self.is_near(place));
+        let clicks = if repeated { self.pointer.clicks % 3 + 1 } else { 1 };
+        (self.pointer.clicks, self.pointer.last_press, self.pointer.moved) =
+            (clicks, Some((self.now, position)), false);
+        self.chrome_changed = true;
+        self.hover(scene.region_at(position).map(|region| region.target));
+        let Some(target) = self.pointer.hovered else { return };
+        if let Target::Terminal(pane) | Target::Title(pane) | Target::PaneAction(pane, _) = target {
+            self.mode = Mode::Normal;
+            self.lay_out(LayoutCommand::Focus(pane));
+        }
+        match (target, button) {
+            (Target::Backdrop, _) | (Target::Button { accept: false }, MouseButton::Left) => self.modal = None,
+            (Target::Terminal(pane), _) => self.press_in_cells(pane, button),
+            (Target::Title(_), MouseButton::Right) => self.open_menu(position, &PANE_MENU),
+            (Target::SidebarPane(pane), _) => {
+                self.send(Request::Show(pane));
+                if button == MouseButton::Right {
+                    self.open_menu(position, &PANE_MENU);
+                }
+            }
+            (Target::Tab(tab), MouseButton::Middle) => self.close_tab(tab),
+            (Target::Tab(tab), _) => {
+                self.lay_out(LayoutCommand::SelectTab(tab));
+                if button == MouseButton::Right {
+                    self.open_menu(position, &TAB_MENU);
+                } else if clicks == 2 {
+                    self.rename_tab(tab);
+                }
+            }
+            (_, MouseButton::Left) => self.click(target, scene),
+            _ => {}
+        }
+    }
+
+    fn click(&mut self, target: Target, scene: &Scene) {
+        match target {
+            Target::Action(action) => self.run(action),
+            Target::PaneAction(pane, action) => self.run_on(Some(pane), action),
+            Target::Title(_) if self.pointer.clicks == 2 => self.lay_out(LayoutCommand::ToggleZoom),
+            Target::Title(pane) => self.pointer.drag = Some(Drag::Tile(pane)),
+            Target::Divider(divider, axis) => self.pointer.drag = Some(Drag::Divider(divider, axis)),
+            Target::Scrollbar(pane) => {
+                self.pointer.drag = Some(Drag::Scrollbar(pane));
+                self.drag_scrollbar(pane);
+            }
+            Target::Fold(pane) if !self.sidebar.folded.remove(&pane) => drop(self.sidebar.folded.insert(pane)),
+            Target::Toast(number) => {
+                if let Some(pane) = self.toasts.dismiss(number).and_then(|toast| toast.pane) {
+                    self.send(Request::Show(pane));
+                }
+            }
+            Target::FindStep { older } => self.step_find(older),
+            Target::FindClose => self.close_find(),
+            Target::Row(row) => self.accept(Some(row)),
+            Target::Button { .. } => self.accept(None),
+            Target::Field(_) | Target::FindField => {
+                let position = self.pointer.position;
+                match (target, &mut self.modal, &self.find) {
+                    (Target::Field(index), Some(Modal::Dialog(form, _)), _) => {
+                        form.focus = index;
+                        let backward = scene
+                            .region_at(position)
+                            .is_some_and(|field| position.x < field.rect.x + field.rect.width / 4);
+                        form.step_choice(if backward { -1 } else { 1 });
+                    }
+                    (Target::FindField, _, Some(find)) => self.lay_out(LayoutCommand::Focus(find.pane)),
+                    _ => {}
+                }
+                self.pointer.drag = Some(Drag::Field);
+                self.point_in_field(self.pointer.clicks, self.modifiers.contains(Modifiers::SHIFT));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn release(&mut self, button: MouseButton) {
+        let held = if let Some(Drag::Forward(_, held)) = self.pointer.drag { held } else { MouseButton::Left };
+        if button != held {
+            return;
+        }
+        let landing = self.landing();
+        self.pointer.next_scroll = None;
+        match self.pointer.drag.take() {
+            Some(Drag::Forward(pane, _)) => self.report(pane, MouseAction::Release(button)),
+            Some(Drag::Select { pane, .. }) => self.copy(pane, super::Board::Selection),
+            Some(Drag::Tile(pane)) => {
+                self.chrome_changed = true;
+                match (landing, self.pointer.hovered) {
+                    (Some((_, command)), _) => self.lay_out(command),
+                    (None, Some(Target::Tab(tab))) => self.move_to_tab(Some(pane), tab),
+                    (None, Some(Target::Action(Action::NewTab))) => self.run_on(Some(pane), Action::MoveToNewTab),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Where the dragged tile would go, and the command that puts it there: beside a tile near its edge, and in its
+    /// place near its middle.
+    pub(super) fn landing(&self) -> Option<(Rect, LayoutCommand)> {
+        let (Some(Drag::Tile(pane)), Point { x, y }) = (self.pointer.drag, self.pointer.position) else { return None };
+        let target = self.tiles.iter().find(|tile| tile.pane != pane && tile.frame.contains(self.pointer.position))?;
+        let mut frame = target.frame;
+        let (across, down) = (100 * (x - frame.x) / frame.width, 100 * (y - frame.y) / frame.height);
+        let edges = [
+            (across, Direction::Left),
+            (100 - across, Direction::Right),
+            (down, Direction::Up),
+            (100 - down, Direction::Down),
+        ];
+        let (percent, side) = edges.into_iter().min_by_key(|(percent, _)| *percent)?;
+        if percent > 25 {
+            return Some((frame, LayoutCommand::Swap(pane, target.pane)));
+        }
+        let half = if side.axis() == Axis::Horizontal { frame.width } else { frame.height } / 2;
+        Some((frame.cut(side, half), LayoutCommand::MoveBeside { pane, target: target.pane, side }))
+    }
+
+    fn point_in_field(&mut self, clicks: u8, extend: bool) {
+        let x = self.pointer.position.x;
+        self.chrome_changed = true;
+        if let Some(field) = self.field() {
+            field.point_at(x, clicks, extend);
+        }
+    }
+
+    fn drag_scrollbar(&mut self, pane: PaneId) {
+        let Some(frame) = self.frame_of(pane) else { return };
+        let (track, y) = (tile::scrollbar_track(&self.plan.viewport, frame), self.pointer.position.y);
+        self.chrome_changed = true;
+        if let Some((reader, screen)) = self.reading(pane) {
+            let offset = tile::scroll_extent(reader, &screen.header).offset_at(track, y);
+            reader.scroll_to(&screen.header, screen.header.oldest + offset);
+        }
+    }
+
+    /// In lines; positive moves towards the left and the top.
+    pub fn wheel(&mut self, scene: &Scene, lines: [f32; 2]) {
+        let target = scene.region_at(self.pointer.position).map(|region| region.target);
+        let pane = if let Some(Target::Terminal(pane) | Target::Scrollbar(pane)) = target { Some(pane) } else { None };
+        // A program takes one report for a notch of the wheel, and scrolls its own number of lines.
+        let step = if pane.is_some_and(|pane| self.program_has_mouse(pane)) { Self::LINES_A_NOTCH } else { 1.0 };
+        let steps = [0, 1].map(|axis| {
+            let total = self.pointer.scrolled[axis] + lines[axis];
+            self.pointer.scrolled[axis] = total % step;
+            (total / step) as i32
+        });
+        let rows = -steps[1] as isize;
+        match (pane, &mut self.modal) {
+            (_, Some(Modal::Palette(palette))) => palette.scroll_by(rows),
+            (_, Some(Modal::Menu(menu))) => menu.list.scroll_by(rows),
+            (Some(pane), _) => return self.wheel_in_cells(pane, steps),
+            _ if self.plan.sidebar.contains(self.pointer.position) => self.sidebar.list.scroll_by(rows),
+            _ => return,
+        }
+        self.chrome_changed = true;
+    }
+
+    pub const LINES_A_NOTCH: f32 = 3.0;
+}
