@@ -13,6 +13,8 @@ mod query;
 mod snapshot;
 pub mod status;
 mod surface;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 

@@ -93,6 +93,9 @@ impl History {
             self.floor = self.floor.max(next);
             self.full.pop_front();
         }
+        if self.floor == self.end {
+            self.clear();
+        }
     }
 
     pub fn set_limit(&mut self, limit: usize) {

@@ -44,7 +44,6 @@ impl Surface {
 
     pub fn move_by_tabs(&mut self, count: usize, forward: bool) {
         self.work += self.columns;
-        let count = count.min(self.columns);
         for _ in 0..count {
             let before = self.column();
             if forward {
@@ -52,8 +51,9 @@ impl Surface {
             } else {
                 self.term.move_backward_tabs(1);
             }
+            // With no stop left, it goes to the edge.
             if self.column() == before {
-                break;
+                return self.go_to_column(if forward { self.columns } else { 0 });
             }
         }
         self.go_to_column(self.column());
@@ -171,6 +171,9 @@ impl Surface {
     pub fn delete_characters(&mut self, count: usize) {
         // Given more than the rest of the row, the emulator would erase to the left of the cursor.
         let count = count.min(self.columns - self.column());
+        self.settle();
+        // The last cell says whether the row wraps, and must not take that with it.
+        self.cell_mut(self.row(), self.columns - 1).flags.remove(Flags::WRAPLINE | Flags::LEADING_WIDE_CHAR_SPACER);
         self.edit_row().delete_chars(count);
         self.mend([self.column()]);
     }

@@ -169,7 +169,7 @@ impl Surface {
         self.show(&shown);
     }
 
-    /// The emulator shows its tab stops only by moving to them. One in the last column makes no difference.
+    /// The emulator shows its tab stops only by moving to them. One at either edge makes no difference.
     fn tab_stops(&mut self) -> Vec<usize> {
         let (cursor, last) = (self.cursor().clone(), self.columns - 1);
         self.go_to_column(0);
@@ -177,7 +177,7 @@ impl Surface {
             self.move_by_tabs(1, true);
             Some(self.column()).filter(|column| *column < last)
         };
-        let stops = std::iter::once(0).chain(std::iter::from_fn(next)).collect();
+        let stops = std::iter::from_fn(next).collect();
         *self.cursor_mut() = cursor;
         stops
     }
