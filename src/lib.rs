@@ -3,8 +3,10 @@
 //! A module imports only from the layers below it; `docs/architecture.md` has the order.
 
 pub mod base;
+pub mod cli;
 pub mod client;
 pub mod config;
+pub mod daemon;
 pub mod editor;
 #[cfg(feature = "gui")]
 pub mod gui;

@@ -1,4 +1,9 @@
 //! The operating system: sockets, PTYs, processes and private files. Knows nothing of what is said over them.
 
+pub mod background;
 pub mod files;
+pub mod memory;
+pub mod process;
+pub mod pty;
 pub mod socket;
+pub mod watch;

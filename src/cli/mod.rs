@@ -1,0 +1,57 @@
+//! Arguments and commands. Reaches the daemon only as any other client does.
+
+mod arguments;
+mod config;
+mod daemon;
+mod events;
+mod output;
+mod pane;
+mod window;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+
+use self::arguments::{Arguments, Command, ConfigCommand};
+use crate::base::paths::Paths;
+use crate::client::Connection;
+use crate::model::layout::LayoutCommand;
+use crate::model::pane::{Environment, Launch};
+use crate::protocol::{Reply, Request};
+
+pub fn run() -> Result<()> {
+    let arguments = Arguments::parse();
+    let paths = Paths::discover()?;
+    let result = match arguments.command {
+        None => window::open(paths, arguments.path, arguments.execute),
+        Some(Command::Pane(command)) => pane::run(&paths, command),
+        Some(Command::Layout { preset }) => call(&paths, Request::Layout(LayoutCommand::Preset(preset))).map(drop),
+        Some(Command::Action { name: Some(action), .. }) => call(&paths, Request::RunAction(action)).map(drop),
+        Some(Command::Action { name: None, json, .. }) => window::list_actions(json),
+        Some(Command::Screenshot { file }) => window::screenshot(&paths, &file),
+        Some(Command::Events) => events::follow(&paths),
+        Some(Command::Config(ConfigCommand::Check { json })) => config::check(&paths, json),
+        Some(Command::Daemon(command)) => daemon::run(&paths, command),
+    };
+    // A reader such as `head` has what it wanted.
+    result.or_else(|error| if error.is::<output::ReaderLeft>() { Ok(()) } else { Err(error) })
+}
+
+fn call(paths: &Paths, request: Request) -> Result<Reply> {
+    Connection::open(paths)?.call(request)
+}
+
+fn unexpected_reply() -> anyhow::Error {
+    anyhow::anyhow!("the daemon's reply does not fit the request")
+}
+
+/// With no folder, the program starts in this process's.
+fn launch(command: Vec<OsString>, directory: Option<&Path>) -> Result<Launch> {
+    let directory = match directory {
+        Some(directory) => std::path::absolute(directory).with_context(|| format!("cannot resolve {directory:?}"))?,
+        None => std::env::current_dir().context("cannot tell the current folder")?,
+    };
+    Ok(Launch { command, directory: Some(directory.into()), environment: Environment::of_this_process() })
+}

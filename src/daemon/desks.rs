@@ -1,0 +1,267 @@
+//! Desks, and the windows that show them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Daemon;
+use super::clients::ClientId;
+use super::pane::Command;
+use super::sizes::Pace;
+use crate::base::{DeskId, PaneId};
+use crate::host::pty::PtySize;
+use crate::model::layout::{Desk, LayoutCommand, Place, Preset, Viewport};
+use crate::model::pane::Launch;
+use crate::model::screen::GridSize;
+use crate::protocol::{Event, Opening, Placement};
+
+/// A desk and its window.
+#[derive(Clone)]
+pub struct Seat {
+    pub desk: Desk,
+    /// The last window's, once that has closed.
+    pub viewport: Viewport,
+    pub window: Option<ClientId>,
+    /// The window has the keyboard.
+    focused: bool,
+    /// Rises across all seats each time that one is opened or focused.
+    used: u64,
+    /// What the window was last sent.
+    shown: Option<Desk>,
+}
+
+#[derive(Default)]
+pub struct Desks {
+    seats: BTreeMap<DeskId, Seat>,
+    /// The panes whose programs were last told that they have the focus.
+    focused_panes: BTreeSet<PaneId>,
+    last_id: u32,
+    last_use: u64,
+}
+
+impl Desks {
+    pub fn iter(&self) -> impl Iterator<Item = &Seat> {
+        self.seats.values()
+    }
+
+    pub fn windows(&self) -> impl Iterator<Item = ClientId> {
+        self.iter().filter_map(|seat| seat.window)
+    }
+
+    pub fn last_focused_window(&self) -> Option<ClientId> {
+        self.foremost()?.window
+    }
+
+    fn foremost(&self) -> Option<&Seat> {
+        self.iter().max_by_key(|seat| (seat.window.is_some(), seat.used))
+    }
+
+    pub fn of_window(&self, client: ClientId) -> Option<&Seat> {
+        self.iter().find(|seat| seat.window == Some(client))
+    }
+
+    /// A window's own desk; for others that of the last focused window, or else the latest.
+    pub fn of_client(&self, client: ClientId) -> Option<&Seat> {
+        self.of_window(client).or_else(|| self.foremost())
+    }
+
+    /// The windows that have the keyboard, each with its focused pane.
+    pub fn focus(&self) -> impl Iterator<Item = (ClientId, PaneId)> {
+        self.iter().filter(|seat| seat.focused).filter_map(|seat| seat.window.zip(seat.desk.focused()))
+    }
+
+    pub fn closes_ended(&self, pane: PaneId) -> bool {
+        self.iter().any(|seat| seat.desk.closes_with_last_pane && seat.desk.contains(pane))
+    }
+
+    pub fn remove_pane(&mut self, pane: PaneId) {
+        for seat in self.seats.values_mut() {
+            seat.desk.remove(pane);
+        }
+    }
+
+    fn window_mut(&mut self, client: ClientId) -> Result<&mut Seat> {
+        self.seats.values_mut().find(|seat| seat.window == Some(client)).context("this client is not a window")
+    }
+
+    fn next_use(&mut self) -> u64 {
+        self.last_use += 1;
+        self.last_use
+    }
+
+    fn new_seat(&mut self) -> Seat {
+        self.last_id += 1;
+        let (desk, viewport) = (Desk::new(DeskId(self.last_id)), Viewport::default());
+        Seat { desk, viewport, window: None, focused: false, used: self.next_use(), shown: None }
+    }
+
+    /// A copy to change and then commit, so that a request that fails leaves no trace.
+    fn draft(&mut self, client: ClientId) -> Seat {
+        self.of_client(client).cloned().unwrap_or_else(|| self.new_seat())
+    }
+}
+
+impl Daemon {
+    fn commit(&mut self, seat: Seat, pace: Pace) {
+        self.desks.seats.insert(seat.desk.id, seat);
+        self.desks_changed(pace);
+    }
+
+    /// Brings windows, programs' focus and sizes in line with the desks.
+    pub(super) fn desks_changed(&mut self, pace: Pace) {
+        self.desks.seats.retain(|_, seat| {
+            let Some(window) = seat.window else { return !seat.desk.tabs.is_empty() };
+            if seat.desk.closes_with_last_pane && seat.desk.tabs.is_empty() {
+                self.clients.send(window, Event::DeskClosed);
+                return false;
+            }
+            if seat.shown.as_ref() != Some(&seat.desk) {
+                self.clients.send(window, Event::Desk(seat.desk.clone()));
+                seat.shown = Some(seat.desk.clone());
+            }
+            true
+        });
+        self.update_focus();
+        if self.sizes.changed(pace, Instant::now()) {
+            self.apply_sizes();
+        }
+    }
+
+    fn update_focus(&mut self) {
+        let focused: BTreeSet<_> = self.desks.focus().map(|(_, pane)| pane).collect();
+        for pane in focused.symmetric_difference(&self.desks.focused_panes) {
+            self.panes.tell(*pane, Command::Focus(focused.contains(pane)));
+        }
+        self.desks.focused_panes = focused;
+    }
+
+    pub(super) fn new_pane(&mut self, client: ClientId, launch: Launch, placement: Placement) -> Result<PaneId> {
+        let mut seat = self.desks.draft(client);
+        match placement {
+            Placement::Desk(place) => {
+                let focus = seat.window == Some(client);
+                let pane = self.start_on(&mut seat, launch, place, focus)?;
+                self.commit(seat, Pace::Single);
+                Ok(pane)
+            }
+            Placement::Fixed(grid) => {
+                let (least, most) = (GridSize::SMALLEST, GridSize::LARGEST);
+                ensure!(
+                    grid == GridSize::clamped(grid.columns.into(), grid.rows.into()),
+                    "a pane's size must be from {}x{} to {}x{}",
+                    least.columns,
+                    least.rows,
+                    most.columns,
+                    most.rows
+                );
+                self.start_pane(launch, seat.desk.focused(), PtySize { grid, cell: seat.viewport.cell }, None)
+            }
+        }
+    }
+
+    /// The tile comes first, so that the program starts at its final size.
+    fn start_on(&mut self, seat: &mut Seat, launch: Launch, place: Place, focus: bool) -> Result<PaneId> {
+        let (pane, followed) = (self.panes.next_id(), seat.desk.focused());
+        seat.desk.insert(pane, place, focus, &seat.viewport);
+        let sizes = seat.desk.sizes(&seat.viewport);
+        let (_, grid) = sizes.into_iter().find(|(each, _)| *each == pane).context("the new pane has no tile")?;
+        self.start_pane(launch, followed, PtySize { grid, cell: seat.viewport.cell }, Some(seat.desk.id))
+    }
+
+    pub(super) fn change_layout(&mut self, client: ClientId, command: LayoutCommand) -> Result<()> {
+        let pace = match command {
+            LayoutCommand::DragDivider { .. } => Pace::Continuous,
+            LayoutCommand::Resize(_) => Pace::Repeatable,
+            _ => Pace::Single,
+        };
+        let mut seat = self.desks.draft(client);
+        seat.desk.apply(command, &seat.viewport);
+        self.commit(seat, pace);
+        Ok(())
+    }
+
+    pub(super) fn show(&mut self, client: ClientId, pane: PaneId) -> Result<()> {
+        self.panes.get(pane)?;
+        let mut seat = self.desks.draft(client);
+        if !seat.desk.contains(pane) {
+            for other in self.desks.seats.values_mut().filter(|other| other.window.is_none()) {
+                other.desk.remove(pane);
+            }
+        }
+        seat.desk.insert(pane, Place::NewTab, true, &seat.viewport);
+        self.commit(seat, Pace::Single);
+        Ok(())
+    }
+
+    pub(super) fn peek_desk(&mut self, client: ClientId) -> Desk {
+        if let Some(seat) = self.desks.of_client(client) {
+            return seat.desk.clone();
+        }
+        let Seat { mut desk, viewport, .. } = self.desks.new_seat();
+        self.panes.iter().for_each(|pane| desk.insert(pane.info.id, Place::Anywhere, false, &viewport));
+        desk.apply(LayoutCommand::Preset(Preset::Grid), &viewport);
+        desk
+    }
+
+    pub(super) fn open_window(&mut self, client: ClientId, opening: Opening, viewport: Viewport) -> Result<()> {
+        ensure!(self.desks.of_window(client).is_none(), "this client is a window already");
+        let resumes = !matches!(opening, Opening::Command(_));
+        let free = self.desks.iter().filter(|seat| resumes && seat.window.is_none()).max_by_key(|seat| seat.used);
+        let seat = free.cloned().unwrap_or_else(|| self.desks.new_seat());
+        let mut seat = Seat { viewport, window: Some(client), used: self.desks.next_use(), shown: None, ..seat };
+
+        let launch = match opening {
+            Opening::Resume(launch) => seat.desk.tabs.is_empty().then_some(launch),
+            Opening::Folder(launch) => match self.pane_in_folder(&seat.desk, &launch) {
+                Some(pane) => {
+                    seat.desk.apply(LayoutCommand::Focus(pane), &viewport);
+                    None
+                }
+                None => Some(launch),
+            },
+            Opening::Command(launch) => {
+                (seat.desk.sidebar, seat.desk.closes_with_last_pane) = (false, true);
+                Some(launch)
+            }
+        };
+        if let Some(launch) = launch {
+            self.start_on(&mut seat, launch, Place::NewTab, true)?;
+        }
+        self.commit(seat, Pace::Single);
+        Ok(())
+    }
+
+    /// The focused pane if it is there, or else the first that is.
+    fn pane_in_folder(&self, desk: &Desk, launch: &Launch) -> Option<PaneId> {
+        let real = |folder: &Path| folder.canonicalize().ok();
+        let folder: PathBuf = real(Path::new(launch.directory.as_ref()?))?;
+        let panes = desk.focused().into_iter().chain(desk.panes()).filter_map(|pane| self.panes.get(pane).ok());
+        let mut running = panes.filter(|pane| pane.info.exit.is_none());
+        running.find(|pane| real(&pane.directory()).as_ref() == Some(&folder)).map(|pane| pane.info.id)
+    }
+
+    pub(super) fn set_viewport(&mut self, client: ClientId, viewport: Viewport) -> Result<()> {
+        if std::mem::replace(&mut self.desks.window_mut(client)?.viewport, viewport) != viewport {
+            self.desks_changed(Pace::Repeatable);
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_window_focus(&mut self, client: ClientId, focused: bool) -> Result<()> {
+        let now = self.desks.next_use();
+        let seat = self.desks.window_mut(client)?;
+        (seat.focused, seat.used) = (focused, if focused { now } else { seat.used });
+        self.update_focus();
+        Ok(())
+    }
+
+    pub(super) fn window_left(&mut self, client: ClientId) {
+        let now = self.desks.next_use();
+        if let Ok(seat) = self.desks.window_mut(client) {
+            (seat.window, seat.focused, seat.used) = (None, false, now);
+            self.desks_changed(Pace::Single);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! When the daemon leaves, and how.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+
+use super::Daemon;
+use crate::protocol::hello::VERSION;
+use crate::protocol::{DaemonStatus, Event};
+
+/// Long enough that the commands of one script, or of a person at a prompt, find the daemon running.
+const LINGER: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub struct Lifetime {
+    unused_since: Option<Instant>,
+    stopped: bool,
+}
+
+impl Lifetime {
+    pub fn stop(&mut self) {
+        self.stopped = true;
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.unused_since.map(|since| since + LINGER)
+    }
+}
+
+impl Daemon {
+    pub(super) fn should_stay(&mut self) -> bool {
+        let unused = self.clients.is_empty() && self.panes.is_empty();
+        self.lifetime.unused_since = unused.then(|| self.lifetime.unused_since.unwrap_or_else(Instant::now));
+        !self.lifetime.stopped && self.lifetime.deadline().is_none_or(|deadline| Instant::now() < deadline)
+    }
+
+    pub(super) fn status(&self) -> DaemonStatus {
+        let (panes, windows) = (self.panes.iter().count(), self.desks.windows().count());
+        DaemonStatus { pid: std::process::id(), version: VERSION.into(), panes, windows }
+    }
+
+    pub(super) fn stop(&mut self, force: bool) -> Result<()> {
+        let running = self.panes.iter().filter(|pane| pane.info.exit.is_none());
+        let running: Vec<_> = running.map(|pane| format!("{} in pane {}", pane.info.program, pane.info.id)).collect();
+        ensure!(force || running.is_empty(), "programs still run ({}); --force ends them", running.join(", "));
+        self.lifetime.stop();
+        Ok(())
+    }
+
+    /// Blocks until every program is gone. Connections stay open so long, which is how `daemon stop` waits.
+    pub(super) fn leave(mut self) {
+        for window in self.desks.windows() {
+            self.clients.send(window, Event::DeskClosed);
+        }
+        for pane in self.panes.iter().map(|pane| pane.info.id).collect::<Vec<_>>() {
+            self.discard_pane(pane);
+        }
+        self.panes.wait_for_endings();
+        tracing::info!("the daemon leaves");
+    }
+}

@@ -1,0 +1,117 @@
+//! How the daemon's loop talks to a pane's thread without ever waiting for it.
+
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use parking_lot::Mutex;
+
+use crate::config::Settings;
+use crate::daemon::clients::ClientId;
+use crate::daemon::outbox::{Responder, Subscription};
+use crate::host::pty::PtySize;
+use crate::model::input::Input;
+use crate::model::pane::Exit;
+use crate::model::query::Query;
+use crate::protocol::framing::LARGEST_PAYLOAD;
+
+/// A pane that is busy with a slow query takes this many bytes of further requests.
+const HEAVIEST: usize = LARGEST_PAYLOAD;
+
+pub enum Command {
+    Input {
+        input: Input,
+        /// The client that typed it, which gets the next output with no delay.
+        echo_to: Option<ClientId>,
+        responder: Responder,
+    },
+    Query(Query, Responder),
+    ResetModes(Responder),
+    Focus(bool),
+    Resize(PtySize),
+    Configure(Arc<Settings>),
+    Watch(ClientId, Subscription),
+    Unwatch(ClientId),
+    /// The client has room for another diff.
+    Credit(ClientId),
+    /// The program is reaped.
+    Ended(Exit),
+    Close,
+}
+
+impl Command {
+    pub fn refuse(self, error: anyhow::Error) {
+        if let Self::Input { responder, .. } | Self::Query(_, responder) | Self::ResetModes(responder) = self {
+            responder.send(Err(error));
+        }
+    }
+
+    /// The memory that a client's request takes. Zero for the daemon's own commands, which are never refused.
+    fn weight(&self) -> usize {
+        match self {
+            Self::Input { input: Input::Text(text) | Input::Paste(text), .. }
+            | Self::Query(Query::Search { text, .. }, _) => size_of::<Self>() + text.len(),
+            Self::Input { .. } | Self::Query(..) | Self::ResetModes(_) => size_of::<Self>(),
+            _ => 0,
+        }
+    }
+}
+
+/// Its descriptor is readable while it holds commands.
+pub struct Mailbox {
+    letters: Mutex<Letters>,
+    /// Holds one byte for each time that the mailbox stopped being empty, so neither end ever blocks.
+    bell: (PipeReader, PipeWriter),
+}
+
+#[derive(Default)]
+struct Letters {
+    commands: Vec<Command>,
+    weight: usize,
+    closed: bool,
+}
+
+impl Mailbox {
+    pub(super) fn new() -> io::Result<Self> {
+        Ok(Self { letters: Mutex::default(), bell: io::pipe()? })
+    }
+
+    pub fn send(&self, command: Command) {
+        let mut letters = self.letters.lock();
+        if letters.closed {
+            return command.refuse(closed());
+        }
+        if letters.weight > HEAVIEST && command.weight() > 0 {
+            return command.refuse(anyhow!("the pane is too far behind with earlier requests"));
+        }
+        letters.weight += command.weight();
+        letters.commands.push(command);
+        let was_empty = letters.commands.len() == 1;
+        drop(letters);
+        if was_empty && let Err(error) = (&self.bell.1).write_all(&[0]) {
+            tracing::error!("cannot wake a pane: {error}");
+        }
+    }
+
+    /// Call only when the descriptor is readable.
+    pub(super) fn take(&self) -> io::Result<Vec<Command>> {
+        (&self.bell.0).read_exact(&mut [0])?;
+        Ok(std::mem::take(&mut *self.letters.lock()).commands)
+    }
+
+    pub(super) fn close(&self) {
+        let unread = std::mem::replace(&mut *self.letters.lock(), Letters { closed: true, ..Letters::default() });
+        unread.commands.into_iter().for_each(|command| command.refuse(closed()));
+    }
+}
+
+fn closed() -> anyhow::Error {
+    anyhow!("the pane was lost through a fault in Muster; the daemon's log has the cause")
+}
+
+impl AsFd for Mailbox {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.bell.0.as_fd()
+    }
+}

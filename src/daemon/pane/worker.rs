@@ -1,0 +1,340 @@
+//! The loop of a pane's thread. A small update costs it one poll and one read, and at rest it does not wake.
+
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use rustix::event::{PollFd, PollFlags, Timespec};
+
+use super::input::InputQueue;
+use super::mailbox::{Command, Mailbox};
+use super::owners::{Owners, Reset, farewell_length};
+use super::program::Program;
+use super::reports::{Report, Reporter};
+use super::viewers::Viewers;
+use crate::config::Settings;
+use crate::daemon::clients::ClientId;
+use crate::daemon::outbox::Responder;
+use crate::host::pty::{ProgramEnd, PtySize};
+use crate::host::{memory, process};
+use crate::model::input::Input;
+use crate::model::pane::Exit;
+use crate::model::query::Query;
+use crate::protocol::Reply;
+use crate::term::input::encode_focus;
+use crate::term::{Terminal, TerminalEvent};
+
+/// Linux hands over about 4 KiB a read, however much is asked for.
+const READ_SIZE: usize = 8 << 10;
+/// A read that fills the kernel's buffer is likely the start of a longer write.
+const FULL_READ: usize = 4000;
+/// How long the rest of such a write is waited for before the screen is shown.
+const GATHER: Duration = Duration::from_millis(2);
+/// A program that leaves a synchronized frame open for longer is shown as it is.
+const LONGEST_FRAME: Duration = Duration::from_secs(1);
+const QUIET: Duration = Duration::from_secs(1);
+/// Less output than this frees too little to be worth a walk over the heap.
+const WORTH_RELEASING: usize = 2 << 10;
+/// More than the kernel holds for a PTY, so anything beyond it was written after the program ended.
+const MOST_LEFT_BEHIND: usize = 256 << 10;
+const MOST_WAITING_READS: usize = 256;
+const FRAME_END: &[u8] = b"\x1b[?2026l";
+/// Cancels any unfinished sequence, and hands the mouse back for selecting text.
+const MOUSE_OFF: &[u8] = b"\x18\x1b[?1000l\x1b[?1002l\x1b[?1003l";
+
+pub struct Worker {
+    program: Arc<Program>,
+    /// `None` once the program has ended.
+    program_end: Option<ProgramEnd>,
+    /// Every process has let go of the PTY.
+    hung_up: bool,
+    mailbox: Arc<Mailbox>,
+    terminal: Terminal,
+    size: PtySize,
+    settings: Arc<Settings>,
+    input: InputQueue,
+    owners: Owners,
+    viewers: Viewers,
+    reporter: Reporter,
+    /// Reads of the screen that wait for a frame to end.
+    waiting_reads: Vec<(Query, Responder)>,
+    gather_until: Option<Instant>,
+    frame_deadline: Option<Instant>,
+    rest_at: Option<Instant>,
+    /// Bytes of output since the last rest, or more than `WORTH_RELEASING` after other work that takes memory.
+    churn: usize,
+}
+
+impl Worker {
+    pub fn new(
+        program: Arc<Program>,
+        program_end: ProgramEnd,
+        mailbox: Arc<Mailbox>,
+        reporter: Reporter,
+        size: PtySize,
+        settings: Arc<Settings>,
+    ) -> Self {
+        let mut terminal = Terminal::new(size.grid, settings.terminal.scrollback, settings.theme.palette.clone());
+        terminal.set_cell_size(size.cell);
+        let owners = Owners::new(&terminal);
+        Self {
+            program,
+            program_end: Some(program_end),
+            hung_up: false,
+            mailbox,
+            terminal,
+            size,
+            settings,
+            input: InputQueue::default(),
+            owners,
+            viewers: Viewers::default(),
+            reporter,
+            waiting_reads: Vec::new(),
+            gather_until: None,
+            frame_deadline: None,
+            rest_at: None,
+            churn: 0,
+        }
+    }
+
+    /// Returns when the pane is closed.
+    pub fn run(mut self) -> Result<()> {
+        let mut buffer = [0; READ_SIZE];
+        loop {
+            let (has_mail, has_output) = self.wait().context("cannot wait for the program")?;
+            if has_output {
+                let count = self.read(&mut buffer)?;
+                self.take_output(&buffer[..count])?;
+                let gathering = || self.gather_until.unwrap_or_else(|| Instant::now() + GATHER);
+                self.gather_until = (count >= FULL_READ).then(gathering);
+            }
+            if has_mail && !self.take_mail()? {
+                return Ok(());
+            }
+            self.meet_deadlines();
+            self.flush_input();
+            if self.gather_until.is_none() {
+                self.show();
+            }
+        }
+    }
+
+    fn wait(&self) -> io::Result<(bool, bool)> {
+        let deadlines = [self.gather_until, self.frame_deadline, self.rest_at, self.reporter.deadline()];
+        let patience = deadlines.into_iter().flatten().min().map(|at| at.saturating_duration_since(Instant::now()));
+        let timeout = patience.map(Timespec::try_from).transpose().map_err(io::Error::other)?;
+        let interest = if self.input.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT };
+        let mut sources = [PollFd::new(&*self.mailbox, PollFlags::IN), PollFd::new(&self.program.pty, interest)];
+        let count = if self.hung_up { 1 } else { 2 };
+        rustix::io::retry_on_intr(|| rustix::event::poll(&mut sources[..count], timeout.as_ref()))?;
+        Ok(sources.map(|source| !source.revents().difference(PollFlags::OUT).is_empty()).into())
+    }
+
+    /// Zero where there is nothing to read now.
+    fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        match self.program.pty.read(buffer) {
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => Ok(0),
+            result => result.inspect(|count| self.hung_up |= *count == 0).context("cannot read the program's output"),
+        }
+    }
+
+    /// Adds all that the kernel holds.
+    fn drain(&mut self, mut output: Vec<u8>) -> Result<Vec<u8>> {
+        let mut buffer = vec![0; READ_SIZE];
+        while output.len() < MOST_LEFT_BEHIND
+            && let count @ 1.. = self.read(&mut buffer)?
+        {
+            output.extend(&buffer[..count]);
+        }
+        Ok(output)
+    }
+
+    fn take_output(&mut self, output: &[u8]) -> Result<()> {
+        let Some(reset) = self.owners.due_reset(&self.program) else {
+            self.parse(output);
+            return Ok(());
+        };
+        // The reset comes before the shell's output, so that the modes which the shell sets itself survive.
+        let output = self.drain(output.to_vec())?;
+        let (farewell, rest) = output.split_at(farewell_length(&output));
+        self.parse(farewell);
+        self.reset(reset);
+        self.parse(rest);
+        Ok(())
+    }
+
+    fn parse(&mut self, mut output: &[u8]) {
+        let now = Instant::now();
+        self.stir(output.len(), now);
+        while !output.is_empty() {
+            output = &output[self.terminal.feed(output, true)..];
+            self.viewers.screen_changed();
+            self.take_effects(now, true);
+            if self.terminal.is_synchronizing() {
+                self.frame_deadline.get_or_insert(now + LONGEST_FRAME);
+                continue;
+            }
+            self.frame_deadline = None;
+            // Of frames that come back to back, the last whole one is shown before the next spoils it.
+            if !output.is_empty() && memchr::memmem::find(output, FRAME_END).is_none() {
+                self.show();
+            }
+        }
+        self.owners.note_modes(&self.terminal, &self.program);
+    }
+
+    /// Passes on what the terminal has to say to the program and to the daemon.
+    fn take_effects(&mut self, now: Instant, from_output: bool) {
+        for event in self.terminal.take_events() {
+            if from_output && let TerminalEvent::Status(status) = &event {
+                self.owners.note_status(status.summary.state, &self.program);
+            }
+            self.reporter.take(event, now);
+        }
+        self.input.push_reply(self.terminal.take_replies());
+    }
+
+    /// For a change to the terminal that does not come from the program.
+    fn change(&mut self, change: impl FnOnce(&mut Terminal)) {
+        let now = Instant::now();
+        change(&mut self.terminal);
+        self.viewers.screen_changed();
+        self.take_effects(now, false);
+        self.stir(WORTH_RELEASING, now);
+    }
+
+    fn reset(&mut self, reset: Reset) {
+        self.change(reset);
+        self.owners = Owners::new(&self.terminal);
+    }
+
+    fn stir(&mut self, bytes: usize, now: Instant) {
+        self.churn = self.churn.saturating_add(bytes);
+        self.rest_at = Some(now + QUIET);
+    }
+
+    fn flush_input(&mut self) {
+        if self.hung_up {
+            self.input = InputQueue::default();
+        } else if let Err(error) = self.input.flush(&self.program.pty) {
+            tracing::warn!("cannot write to the program: {error}");
+        }
+    }
+
+    /// Does nothing in the middle of a synchronized frame.
+    fn show(&mut self) {
+        if !self.terminal.is_synchronizing() {
+            self.viewers.publish(&mut self.terminal);
+            for (query, responder) in std::mem::take(&mut self.waiting_reads) {
+                self.answer(&query, responder);
+            }
+        }
+    }
+
+    fn answer(&mut self, query: &Query, responder: Responder) {
+        responder.send(Ok(Reply::Answer(self.terminal.answer(query))));
+        if matches!(query, Query::Read { history: true } | Query::Copy { .. } | Query::Search { .. }) {
+            self.stir(WORTH_RELEASING, Instant::now());
+        }
+    }
+
+    fn meet_deadlines(&mut self) {
+        let now = Instant::now();
+        self.reporter.send_due(now);
+        self.gather_until.take_if(|until| *until <= now);
+        if self.frame_deadline.take_if(|deadline| *deadline <= now).is_some() {
+            self.change(Terminal::end_synchronizing);
+        }
+        if self.rest_at.take_if(|at| *at <= now).is_some() {
+            self.terminal.rest();
+            self.reporter.send(Report::Quiet);
+            if self.churn >= WORTH_RELEASING {
+                self.churn = 0;
+                memory::release();
+            }
+        }
+    }
+
+    /// Says whether the pane is still open.
+    fn take_mail(&mut self) -> Result<bool> {
+        for command in self.mailbox.take()? {
+            match command {
+                Command::Input { input, echo_to, responder } => responder.send(self.take_input(&input, echo_to)),
+                Command::Query(query @ Query::Read { .. }, responder)
+                    if self.terminal.is_synchronizing() && self.waiting_reads.len() < MOST_WAITING_READS =>
+                {
+                    self.waiting_reads.push((query, responder));
+                }
+                Command::Query(query, responder) => self.answer(&query, responder),
+                Command::ResetModes(responder) => {
+                    self.reset(Terminal::reset_modes);
+                    responder.send(Ok(Reply::Done));
+                }
+                Command::Focus(focused) => self.input.push_reply(encode_focus(focused, &self.terminal.input_modes())),
+                Command::Resize(size) => self.resize(size),
+                Command::Configure(settings) => self.configure(settings),
+                Command::Watch(client, subscription) => self.viewers.add(client, subscription),
+                Command::Unwatch(client) => self.viewers.remove(client),
+                Command::Credit(client) => self.viewers.credit(client),
+                Command::Ended(exit) => self.end(exit)?,
+                Command::Close => {
+                    self.change(Terminal::end_synchronizing);
+                    self.show();
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    fn take_input(&mut self, input: &Input, echo_to: Option<ClientId>) -> Result<Reply> {
+        let program_end = self.program_end.as_ref().ok_or_else(|| anyhow!("the program has ended"))?;
+        if self.input.push(input, &self.terminal.input_modes(), program_end)? {
+            self.flush_input();
+            if let Some(client) = echo_to {
+                self.viewers.typed(client);
+                self.terminal.dismiss_status();
+                self.take_effects(Instant::now(), false);
+            }
+        }
+        Ok(Reply::Done)
+    }
+
+    fn resize(&mut self, size: PtySize) {
+        let regrid = std::mem::replace(&mut self.size, size).grid != size.grid;
+        self.change(|terminal| {
+            terminal.set_cell_size(size.cell);
+            if regrid {
+                terminal.resize(size.grid);
+            }
+        });
+        if let Err(error) = self.program.pty.resize(size) {
+            tracing::warn!("cannot resize the terminal device: {error}");
+        }
+    }
+
+    fn configure(&mut self, settings: Arc<Settings>) {
+        let before = std::mem::replace(&mut self.settings, settings.clone());
+        if settings.theme.palette != before.theme.palette {
+            self.change(|terminal| terminal.set_palette(settings.theme.palette.clone()));
+        }
+        if settings.terminal.scrollback != before.terminal.scrollback {
+            self.change(|terminal| terminal.set_scrollback(settings.terminal.scrollback));
+        }
+    }
+
+    /// The screen stays as the program left it, the alternate one too, so that it can still be read.
+    fn end(&mut self, exit: Exit) -> Result<()> {
+        let survivors = process::in_session(self.program.pid);
+        let output = self.drain(Vec::new())?;
+        self.take_output(&output)?;
+        self.parse(MOUSE_OFF);
+        self.change(Terminal::end_synchronizing);
+        (self.program_end, self.input) = (None, InputQueue::default());
+        self.show();
+        self.reporter.flush();
+        self.reporter.send(Report::Ended { exit, survivors });
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! What a caller may ask for. Agents run as the user, so this is a guard rail and not a sandbox.
+
+use anyhow::{Result, bail};
+
+use crate::base::PaneId;
+use crate::protocol::Request;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Caller {
+    User,
+    /// A process inside a pane whose program is a live agent.
+    Agent(PaneId),
+}
+
+pub fn check(request: &Request, caller: Caller) -> Result<()> {
+    let Caller::Agent(pane) = caller else { return Ok(()) };
+    // There is no catch-all, so that a new request cannot be forgotten.
+    let deed = match request {
+        Request::ListPanes
+        | Request::Query { .. }
+        | Request::Screenshot
+        | Request::Observe
+        | Request::PeekDesk
+        | Request::Watch(_)
+        | Request::Pull
+        | Request::Status => return Ok(()),
+        // These concern only a window that the caller has opened already.
+        Request::SetViewport(_) | Request::WindowFocus(_) | Request::Answered { .. } => return Ok(()),
+        Request::Input { .. } => "type into panes",
+        Request::NewPane { .. } => "start panes",
+        Request::ClosePanes { .. } => "close panes",
+        Request::ResetModes(_) => "reset panes",
+        // Moving the focus would send the user's next keys to a pane of the agent's choosing.
+        Request::Layout(_) | Request::Show(_) => "change the layout",
+        Request::OpenWindow { .. } => "open windows",
+        Request::RunAction(_) => "run actions",
+        Request::ChangeSettings(_) => "change settings",
+        Request::Stop { .. } => "stop the daemon",
+    };
+    bail!("this command comes from the agent in pane {pane}, and agents may not {deed}")
+}

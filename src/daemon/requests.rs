@@ -1,0 +1,58 @@
+//! Hands each request to the feature that serves it.
+
+use anyhow::Result;
+
+use super::clients::ClientId;
+use super::outbox::Responder;
+use super::pane::Command;
+use super::{Daemon, permission};
+use crate::protocol::{ClientMessage, Errand, Reply, Request};
+
+impl Daemon {
+    pub(super) fn serve_request(&mut self, client: ClientId, ClientMessage { ticket, request }: ClientMessage) {
+        let Some(outbox) = self.clients.outbox(client) else { return };
+        let responder = Responder::new(outbox.clone(), ticket);
+        if let Err(refusal) = permission::check(&request, self.caller(client)) {
+            return responder.send(Err(refusal));
+        }
+        let done = |result: Result<()>| result.map(|()| Reply::Done);
+        let result = match request {
+            // A pane's thread or a window answers these, so that a slow one holds up nothing else.
+            Request::Input { pane, input } => return self.input(client, pane, input, responder),
+            Request::Query { pane, query } => return self.panes.ask(pane, Command::Query(query, responder)),
+            Request::ResetModes(pane) => return self.panes.ask(pane, Command::ResetModes(responder)),
+            Request::RunAction(action) => return self.send_errand(Errand::Action(action), responder),
+            Request::Screenshot => return self.send_errand(Errand::Screenshot, responder),
+
+            Request::NewPane { launch, placement } => self.new_pane(client, launch, placement).map(Reply::Pane),
+            Request::ListPanes => Ok(Reply::Panes(self.list_panes())),
+            Request::ClosePanes { panes, force } => self.close_panes(&panes, force),
+            Request::Layout(command) => done(self.change_layout(client, command)),
+            Request::Show(pane) => done(self.show(client, pane)),
+            Request::PeekDesk => Ok(Reply::Desk(self.peek_desk(client))),
+            Request::OpenWindow { opening, viewport } => done(self.open_window(client, opening, viewport)),
+            Request::SetViewport(viewport) => done(self.set_viewport(client, viewport)),
+            Request::WindowFocus(focused) => done(self.set_window_focus(client, focused)),
+            Request::ChangeSettings(changes) => done(self.change_settings(&changes)),
+            Request::Status => Ok(Reply::Status(self.status())),
+            Request::Stop { force } => done(self.stop(force)),
+            Request::Answered { token, result } => {
+                self.errands.answered(client, token, result);
+                Ok(Reply::Done)
+            }
+            Request::Observe => {
+                self.observe(client);
+                Ok(Reply::Done)
+            }
+            Request::Watch(panes) => {
+                self.watch(client, panes);
+                Ok(Reply::Done)
+            }
+            Request::Pull => {
+                self.pull(client);
+                Ok(Reply::Done)
+            }
+        };
+        responder.send(result);
+    }
+}

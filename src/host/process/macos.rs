@@ -1,0 +1,41 @@
+//! Processes as libproc shows them.
+
+use std::ffi::{OsString, c_char};
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+use super::Process;
+
+pub fn all_pids() -> Vec<u32> {
+    /// macOS gives out no higher pid.
+    const MOST: usize = 100_000;
+    let mut pids = vec![0u32; MOST];
+    // SAFETY: The size is that of the buffer.
+    let count = unsafe { libc::proc_listallpids(pids.as_mut_ptr().cast(), size_of_val(pids.as_slice()) as i32) };
+    pids.truncate(usize::try_from(count).unwrap_or(0));
+    pids
+}
+
+pub fn describe(pid: u32) -> Option<Process> {
+    let info: libc::proc_bsdinfo = read(pid, libc::PROC_PIDTBSDINFO)?;
+    let name = text(&info.pbi_comm).to_string_lossy().into_owned();
+    (info.pbi_status != libc::SZOMB).then_some(Process { pid, parent: info.pbi_ppid, group: info.pbi_pgid, name })
+}
+
+pub fn directory(pid: u32) -> Option<PathBuf> {
+    let info: libc::proc_vnodepathinfo = read(pid, libc::PROC_PIDVNODEPATHINFO)?;
+    Some(text(info.pvi_cdir.vip_path.as_flattened()).into())
+}
+
+fn read<T: Copy>(pid: u32, flavour: i32) -> Option<T> {
+    let (mut info, size) = (MaybeUninit::<T>::uninit(), size_of::<T>() as i32);
+    // SAFETY: The value is used only if the kernel filled all of it, and the callers' types are plain integers.
+    unsafe {
+        (libc::proc_pidinfo(pid as i32, flavour, 0, info.as_mut_ptr().cast(), size) == size).then(|| info.assume_init())
+    }
+}
+
+fn text(characters: &[c_char]) -> OsString {
+    OsString::from_vec(characters.iter().map(|character| *character as u8).take_while(|byte| *byte != 0).collect())
+}

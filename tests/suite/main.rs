@@ -1,0 +1,7 @@
+//! The one integration binary: each further one would link wgpu again.
+
+// A helper that cannot go on fails its test, as the test itself would.
+#![allow(clippy::unwrap_used)]
+
+mod cli;
+mod support;

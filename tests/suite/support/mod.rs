@@ -1,0 +1,4 @@
+//! Fixtures that several tests share.
+
+#[allow(dead_code)]
+pub mod muster;
