@@ -10,6 +10,8 @@ pub mod scene;
 pub mod stage;
 mod target;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod text;
 mod views;
 mod widgets;

@@ -55,6 +55,13 @@ impl Stage {
         self.workbench.set_measures(size, scale, self.cell);
     }
 
+    /// Brings the scene and the panes' pages up to date.
+    pub fn prepare(&mut self) {
+        if let Some(scene) = self.workbench.prepare_frame(&mut self.typesetter) {
+            self.scene = Rc::new(scene);
+        }
+    }
+
     /// Records the drawing that brings the renderer's canvas up to date.
     pub fn update(&mut self, renderer: &mut Renderer) -> Result<Progress> {
         let (family, pixels) = &self.font;
@@ -63,9 +70,7 @@ impl Stage {
             renderer
                 .set_font(self.rasterizer.take().unwrap_or_else(|| Rasterizer::new(fonts, family.as_deref(), *pixels)));
         }
-        if let Some(scene) = self.workbench.prepare_frame(&mut self.typesetter) {
-            self.scene = Rc::new(scene);
-        }
+        self.prepare();
         renderer.update(&mut self.typesetter.fonts, &self.scene, &self.workbench.grids())
     }
 

@@ -208,7 +208,7 @@ impl<'frame> Painter<'frame> {
         // A glyph can reach a little past its advance.
         let reach = Rect::new(origin.x, origin.y, shaped.size.width, shaped.size.height).inset(-self.hairline(), 0);
         let bounds = reach.intersection(self.clip);
-        if !bounds.is_empty() {
+        if shaped.size.width > 0 && !bounds.is_empty() {
             self.layer().texts.push(Text { shaped, origin, color, bounds });
         }
     }

@@ -1,0 +1,193 @@
+//! The workbench and the renderer against real emulators, with no window and no daemon.
+
+mod drawing;
+mod input;
+mod reading;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::glyphs::font_system;
+use super::stage::Stage;
+use super::workbench::{Effect, Workbench};
+use crate::base::geometry::{Point, Size};
+use crate::base::{DeskId, PaneId};
+use crate::client::Mirror;
+use crate::config::Settings;
+use crate::model::input::{KeyEvent, MouseButton};
+use crate::model::layout::{Desk, Place};
+use crate::model::pane::{Environment, PaneInfo, Status};
+use crate::protocol::{ClientMessage, Event, Reply, Request, ServerMessage};
+use crate::term::input::encode;
+use crate::term::{Terminal, Viewer};
+
+const FIRST: PaneId = PaneId(1);
+
+/// Answers a workbench's requests as the daemon would, but at once.
+struct Rig {
+    stage: Stage,
+    desk: Desk,
+    terminals: BTreeMap<PaneId, (Terminal, Viewer)>,
+    watched: Vec<PaneId>,
+    /// The bytes that programs were sent.
+    typed: Vec<u8>,
+    /// Effects that the rig does not carry out itself.
+    effects: Vec<Effect>,
+}
+
+impl Rig {
+    fn new(panes: u32) -> Self {
+        Self::with_settings(panes, Settings::default())
+    }
+
+    fn with_settings(panes: u32, settings: Settings) -> Self {
+        let palette = settings.theme.palette.clone();
+        let mirror = Mirror::new(vec![Event::Settings(Arc::new(settings))]).unwrap();
+        let mut stage = Stage::new(Workbench::new(mirror, Environment::default(), Instant::now()), font_system());
+        stage.measure(Size { width: 900, height: 600 }, 1.0);
+        let (mut desk, viewport) = (Desk::new(DeskId(1)), stage.workbench.viewport());
+        (1..=panes).for_each(|pane| desk.insert(PaneId(pane), Place::Anywhere, pane == 1, &viewport));
+        let terminal = |(pane, size)| (pane, (Terminal::new(size, 1000, palette.clone()), Viewer::default()));
+        let terminals = desk.sizes(&viewport).into_iter().map(terminal).collect();
+        let mut rig = Self { stage, desk, terminals, watched: Vec::new(), typed: Vec::new(), effects: Vec::new() };
+        (1..=panes).for_each(|pane| rig.describe(PaneId(pane), "", Status::default()));
+        rig.publish_desk();
+        rig.settle();
+        rig
+    }
+
+    fn event(&mut self, event: Event) {
+        self.stage.workbench.receive(ServerMessage::Event(event));
+    }
+
+    fn describe(&mut self, id: PaneId, title: &str, status: Status) {
+        let (size, title, directory) = (self.terminals[&id].0.size(), title.to_owned(), "/project".into());
+        let state_order = id.0.into();
+        self.event(Event::Pane(PaneInfo {
+            id,
+            pid: 1,
+            size,
+            program: "sh".into(),
+            title,
+            directory,
+            status,
+            state_order,
+            exit: None,
+        }));
+    }
+
+    fn publish_desk(&mut self) {
+        for (pane, size) in self.desk.sizes(&self.stage.workbench.viewport()) {
+            self.terminals.get_mut(&pane).unwrap().0.resize(size);
+        }
+        self.event(Event::Desk(self.desk.clone()));
+    }
+
+    fn print(&mut self, pane: PaneId, text: &str) {
+        let mut bytes = text.as_bytes();
+        while !bytes.is_empty() {
+            bytes = &bytes[self.terminals.get_mut(&pane).unwrap().0.feed(bytes, false)..];
+        }
+        self.settle();
+    }
+
+    /// Passes messages both ways until neither side has more to say.
+    fn settle(&mut self) {
+        for _ in 0..20 {
+            let watched = self.terminals.iter_mut().filter(|(pane, _)| self.watched.contains(pane));
+            let diffs: Vec<_> =
+                watched.filter_map(|(pane, (terminal, viewer))| Some((*pane, terminal.diff(viewer)?))).collect();
+            if !diffs.is_empty() {
+                self.event(Event::Screens { diffs, echo: false });
+            }
+            self.stage.prepare();
+            let effects = self.stage.workbench.take_effects();
+            if effects.is_empty() {
+                return;
+            }
+            effects.into_iter().for_each(|effect| self.perform(effect));
+        }
+        panic!("the workbench keeps asking");
+    }
+
+    fn perform(&mut self, effect: Effect) {
+        let Effect::Send(ClientMessage { ticket, request }) = effect.clone() else { return self.effects.push(effect) };
+        match request {
+            Request::Watch(panes) => {
+                let hidden = self.terminals.iter_mut().filter(|(pane, _)| !panes.contains(pane));
+                hidden.for_each(|(_, (_, viewer))| *viewer = Viewer::default());
+                self.watched = panes;
+            }
+            Request::Query { pane, query } => {
+                let result = Ok(Reply::Answer(self.terminals.get_mut(&pane).unwrap().0.answer(&query)));
+                self.stage.workbench.receive(ServerMessage::Reply { ticket: ticket.unwrap(), result });
+            }
+            Request::Input { pane, input } => {
+                let modes = self.terminals[&pane.or(self.desk.focused()).unwrap()].0.input_modes();
+                self.typed.extend(encode(&input, &modes));
+            }
+            Request::Layout(command) => {
+                self.desk.apply(command, &self.stage.workbench.viewport());
+                self.publish_desk();
+            }
+            _ => self.effects.push(effect),
+        }
+    }
+
+    /// Chords, with blanks between them.
+    fn press(&mut self, chords: &str) {
+        for chord in chords.split(' ') {
+            self.stage.workbench.key(KeyEvent::press(chord.parse().unwrap()));
+            self.settle();
+        }
+    }
+
+    /// The middle of a cell of a pane.
+    fn cell(&self, pane: PaneId, column: i32, row: i32) -> Point {
+        let viewport = self.stage.workbench.viewport();
+        let content = viewport.content(self.desk.tiles(&viewport).iter().find(|tile| tile.pane == pane).unwrap().frame);
+        let Size { width, height } = viewport.cell;
+        Point { x: content.x + column * width + width / 2, y: content.y + row * height + height / 2 }
+    }
+
+    fn point_at(&mut self, point: Point) {
+        self.stage.workbench.pointer_moved(&self.stage.scene, point);
+        self.settle();
+    }
+
+    fn drag(&mut self, from: Point, to: Point) {
+        self.point_at(from);
+        self.stage.workbench.press(&self.stage.scene, MouseButton::Left);
+        self.point_at(to);
+        self.stage.workbench.release(MouseButton::Left);
+        self.settle();
+    }
+
+    fn click(&mut self, point: Point) {
+        self.drag(point, point);
+    }
+
+    /// The rows on view in the focused pane.
+    fn page(&self) -> Vec<String> {
+        self.stage.workbench.grids()[0].rows.iter().map(|row| row.text.trim_end().to_owned()).collect()
+    }
+
+    fn last_copied(&self) -> Option<&str> {
+        self.effects
+            .iter()
+            .rev()
+            .find_map(|effect| if let Effect::Copy(_, text) = effect { Some(text.as_str()) } else { None })
+    }
+
+    fn requests(&self) -> Vec<&Request> {
+        self.effects
+            .iter()
+            .filter_map(|effect| if let Effect::Send(message) = effect { Some(&message.request) } else { None })
+            .collect()
+    }
+}
+
+fn numbered(lines: std::ops::Range<u32>) -> String {
+    lines.map(|line| format!("line {line}\r\n")).collect()
+}
