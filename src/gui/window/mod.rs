@@ -9,6 +9,7 @@ mod presenter;
 mod start;
 
 use anyhow::{Result, anyhow};
+use tracing_subscriber::prelude::*;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
@@ -49,6 +50,9 @@ struct Application {
 
 /// Returns when the window closes. The process should then end.
 pub fn run(paths: Paths, opening: Opening) -> Result<()> {
+    // Only our own warnings: winit's are about its guesses, which are no business of a user's.
+    let ours = tracing_subscriber::filter::Targets::new().with_target("muster", tracing::Level::WARN);
+    tracing_subscriber::fmt().with_writer(std::io::stderr).finish().with(ours).init();
     let starting = Some(Starting::begin(paths, opening));
     let event_loop = EventLoop::with_user_event().build().map_err(|error| {
         // winit's message starts with a place in its own source.
