@@ -3,5 +3,10 @@
 // A helper that cannot go on fails its test, as the test itself would.
 #![allow(clippy::unwrap_used)]
 
+#[cfg(feature = "gui")]
+mod agents;
 mod cli;
+mod layers;
+#[cfg(feature = "gui")]
+mod programs;
 mod support;

@@ -1,4 +1,11 @@
 //! Fixtures that several tests share.
 
+#[cfg(feature = "gui")]
+pub mod agent_clis;
+#[cfg(feature = "gui")]
+#[allow(dead_code)]
+pub mod display;
+#[cfg(feature = "gui")]
+pub mod model_server;
 #[allow(dead_code)]
 pub mod muster;
