@@ -11,7 +11,7 @@ use super::{Font, Settings, Terminal, keymap, theme};
 /// In points.
 pub const FONT_SIZES: RangeInclusive<f32> = 4.0..=96.0;
 pub const SCROLLBACK_LINES: RangeInclusive<usize> = 0..=1_000_000;
-const DEFAULT_FONT_SIZE: f32 = 10.5;
+const DEFAULT_FONT_SIZE: f32 = 10.0;
 const DEFAULT_SCROLLBACK: usize = 10_000;
 
 /// A missing directory or file gives the defaults.

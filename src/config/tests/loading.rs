@@ -7,7 +7,7 @@ use crate::config::watched_paths;
 fn no_file_gives_the_defaults() {
     let settings = load(&directory(&[]).path().join("absent")).unwrap();
     assert_eq!(settings, Settings::default());
-    assert_eq!((settings.font.family, settings.font.size, settings.terminal.scrollback), (None, 10.5, 10_000));
+    assert_eq!((settings.font.family, settings.font.size, settings.terminal.scrollback), (None, 10.0, 10_000));
 }
 
 #[test]
