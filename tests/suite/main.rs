@@ -10,3 +10,5 @@ mod layers;
 #[cfg(feature = "gui")]
 mod programs;
 mod support;
+#[cfg(feature = "gui")]
+mod window;
