@@ -183,6 +183,40 @@ fn report_history() {
     println!("10,000 lines of code: {megabytes:.2} MB; compress {rest:.1} ms, search {search:.1}, reflow {reflow:.1}");
 }
 
+/// The longest that one call of `feed` keeps a pane's thread from its other work.
+fn report_hostile_output() {
+    let cells = usize::from(SIZE.columns) * usize::from(SIZE.rows);
+    let clusters = format!("e{}", "\u{301}".repeat(15)).repeat(cells);
+    let links: String = (0..cells).map(|number| format!("\x1b]8;;{number}\x07x")).collect();
+    let long_link = format!("\x1b]8;;{}\x07", "x".repeat(4000));
+    let record = |id| format!("\x1b]7501;state=idle:id={id}:msg={}\x07", "YWFh".repeat(600));
+    let records: String = (0..256).map(record).collect();
+    let mut noise = vec![0; 64 * 1024];
+    Rng::with_seed(1).fill(&mut noise);
+    let attacks: [(&str, &[u8]); 13] = [
+        ("", &noise),
+        ("", b"\x1bc"),
+        ("", b"\x1b#8\x1b[2J"),
+        ("", b"x\x1b[65535b"),
+        ("", b"\x1b[41m\x1b[65535S"),
+        ("", b"\x1b[41m\n"),
+        ("", b"\x1b]4;1;?\x07"),
+        ("\x1b[4h", b"x\r"),
+        ("", "👨\u{200d}".as_bytes()),
+        (&clusters, b"\x1b[?47h\x1b[?47l"),
+        (&links, b"\x1b[?47h\x1b[?47l"),
+        (&long_link, b"x\n"),
+        (&records, b"\x1b]7501;state=done\x07\x1b]7501;state=idle\x07"),
+    ];
+    let longest_turn = |(start, piece): (&str, &[u8])| {
+        let (mut pane, input) = (terminal(SIZE), piece.repeat(64 * 1024 / piece.len()));
+        feed(&mut pane, start.as_bytes());
+        let turns = (0..10).map(|_| seconds(|| drop(black_box((pane.feed(&input, true), pane.take_events())))));
+        format!("{:.1}", turns.fold(0.0, f64::max) * 1e3)
+    };
+    println!("the longest turn under each kind of hostile output: {} ms", attacks.map(longest_turn).join(", "));
+}
+
 fn main() {
     let chosen: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let is_chosen = |name: &str| chosen.is_empty() || chosen.iter().any(|choice| choice == name);
@@ -199,5 +233,8 @@ fn main() {
     }
     if is_chosen("history") {
         report_history();
+    }
+    if is_chosen("hostile") {
+        report_hostile_output();
     }
 }

@@ -27,14 +27,14 @@ impl Line {
         (self.row.wrapped, self.columns, self.padded, self.prompt) = (false, 0, false, false);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, text: &str, columns: usize, shape: Shape, style: Style) {
         self.row.text.push_str(text);
         self.end_run(text.len(), columns, shape, style);
     }
 
     /// Accounts for the last `bytes` of the text.
-    #[inline]
+    #[inline(always)]
     pub fn end_run(&mut self, bytes: usize, columns: usize, shape: Shape, style: Style) {
         self.columns += columns;
         match self.row.runs.last_mut() {

@@ -52,6 +52,12 @@ pub struct Sequence {
 }
 
 impl Sequence {
+    /// Gives `None` unless these bytes are all parameters.
+    pub fn of_parameters(bytes: &[u8]) -> Option<Self> {
+        let mut sequence = Self::default();
+        (sequence.read_parameters(bytes, 0) == bytes.len() && sequence.last < MOST_PARAMETERS).then_some(sequence)
+    }
+
     /// Never empty: a parameter that is left out is zero.
     #[inline]
     pub fn parameters(&self) -> &[u16] {
@@ -141,11 +147,16 @@ impl Parser {
     fn ground(&mut self, emulator: &mut Emulator, bytes: &[u8], mut at: usize) -> usize {
         while let Some(&byte) = bytes.get(at) {
             if byte == ESCAPE {
-                self.sequence.clear();
-                if bytes.get(at + 1) != Some(&b'[') {
+                let Some(rest) = bytes[at + 1..].strip_prefix(b"[") else {
+                    self.sequence.clear();
                     self.state = State::Escape;
                     return at + 1;
+                };
+                if let Some(length) = emulator.quick_style(rest) {
+                    at += 2 + length;
+                    continue;
                 }
+                self.sequence.clear();
                 self.state = State::Parameters;
                 at = self.parameters(emulator, bytes, at + 2);
             } else if byte < b' ' || byte == DELETE {

@@ -5,13 +5,12 @@ use std::collections::VecDeque;
 use regex::{Regex, RegexBuilder};
 
 use super::line::Line;
-use super::surface::Surface;
+use super::surface::{Surface, TAB_WIDTH};
 use crate::model::query::{Answer, MOST_MATCHES, Position, Query, Span};
 use crate::model::screen::LineNumber;
 
 /// History is read forwards, so a search for the prompt before a line looks at this many rows at a time.
 const PROMPT_STRIDE: u64 = 1024;
-const TAB_WIDTH: u16 = 8;
 /// Keeps the compiled search far below the regex crate's size limit.
 const LONGEST_SEARCH: usize = 4096;
 
@@ -65,7 +64,7 @@ fn copy(surface: &mut Surface, span: Span, block: bool) -> String {
         let mut in_tab = false;
         for cell in line.row.cells().take_while(|cell| cell.column <= right && cell.offset < line.text().len()) {
             // The blanks that a tab has jumped over are part of it.
-            in_tab &= cell.text == " " && cell.column % TAB_WIDTH != 0;
+            in_tab &= cell.text == " " && usize::from(cell.column) % TAB_WIDTH != 0;
             if cell.column + cell.width > left && !in_tab {
                 text += cell.text;
                 in_tab = cell.text == "\t";

@@ -8,12 +8,14 @@ mod outbox;
 mod reports;
 mod sequences;
 mod style;
+mod style_cache;
 
 use serde::{Deserialize, Serialize};
 
 use self::modes::Modes;
 use self::notifications::Draft;
 use self::outbox::Outbox;
+use self::style_cache::StyleCache;
 use super::TerminalEvent;
 use super::status::Records;
 use super::surface::Surface;
@@ -23,6 +25,8 @@ use crate::model::screen::{Cursor, CursorShape, GridSize, Header};
 
 /// In cells written, of which each takes about a nanosecond.
 const WORK_A_TURN: usize = 1_000_000;
+/// Each status event has a copy of every record.
+const WORK_OF_A_RECORD: usize = 1000;
 
 /// All that a snapshot holds beside the surface.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -42,6 +46,7 @@ pub struct Emulator {
     pub state: State,
     pub outbox: Outbox,
     palette: Palette,
+    styles: StyleCache,
     stop_after_frame: bool,
 }
 
@@ -51,7 +56,14 @@ impl Emulator {
     }
 
     pub fn from_parts(surface: Surface, state: State, palette: Palette) -> Self {
-        Self { surface, state, outbox: Outbox::default(), palette, stop_after_frame: false }
+        Self {
+            surface,
+            state,
+            outbox: Outbox::default(),
+            palette,
+            styles: StyleCache::default(),
+            stop_after_frame: false,
+        }
     }
 
     pub fn begin_turn(&mut self, stop_after_frame: bool) {
@@ -151,7 +163,9 @@ impl Emulator {
     /// `change` says whether it has changed anything.
     pub fn change_records(&mut self, change: impl FnOnce(&mut Records) -> bool) {
         if change(&mut self.state.records) {
-            self.announce(TerminalEvent::Status(self.state.records.status()));
+            let status = self.state.records.status();
+            self.surface.work += WORK_OF_A_RECORD * status.children.len();
+            self.announce(TerminalEvent::Status(status));
         }
     }
 }

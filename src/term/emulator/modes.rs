@@ -87,7 +87,7 @@ impl Modes {
         let changes_input = input.focus_events || input.newline_mode || input.modify_other_keys != 0;
         !(changes_input || self.synchronizing || self.reports_color_scheme || self.cursor_hidden)
             && input.mouse == MouseTracking::Off
-            && self.keyboards[0].flags == 0
+            && self.keyboards.iter().all(|keyboard| keyboard.flags == 0)
     }
 }
 

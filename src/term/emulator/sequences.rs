@@ -1,6 +1,7 @@
 //! Control sequences (CSI), by their final byte.
 
-use super::{Emulator, style};
+use super::Emulator;
+use super::style::Restyle;
 use crate::term::parser::Sequence;
 use crate::term::surface::Erase;
 
@@ -10,7 +11,7 @@ impl Emulator {
     #[inline(always)]
     pub fn control_sequence(&mut self, sequence: &Sequence, last_byte: u8) {
         match (sequence.marker, sequence.intermediate, last_byte) {
-            (0, 0, b'm') => style::apply(self.surface.pen(), sequence),
+            (0, 0, b'm') => Restyle::of(sequence).apply(self.surface.pen()),
             (0, 0, _) => self.plain_sequence(sequence, last_byte),
             _ => self.marked_sequence(sequence, last_byte),
         }

@@ -45,7 +45,7 @@ fn cell_color(color: Color) -> Option<ansi::Color> {
 }
 
 /// All but the link.
-#[inline]
+#[inline(always)]
 pub fn style_of(cell: &Cell) -> Style {
     let mut attributes = Attributes::empty();
     if !cell.flags.is_empty() {

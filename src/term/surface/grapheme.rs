@@ -12,7 +12,7 @@ pub const JOINER: char = '\u{200d}';
 const TEXT_STYLE: char = '\u{fe0e}';
 const EMOJI_STYLE: char = '\u{fe0f}';
 const REGIONAL_INDICATORS: std::ops::RangeInclusive<char> = '\u{1f1e6}'..='\u{1f1ff}';
-/// A joiner before a character from here on makes an emoji sequence; before that it shapes a script.
+/// After a joiner, a character from here on continues an emoji sequence. The joiner also shapes the scripts below it.
 const FIRST_SYMBOL: char = '\u{2000}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,7 +62,7 @@ pub fn joined_width(cluster: impl Iterator<Item = char>, columns: usize, next: c
         return Some(columns);
     }
     let mut text: String = cluster.collect();
-    let makes_emoji = text.ends_with(JOINER) && next >= FIRST_SYMBOL;
+    let makes_emoji = text.contains(JOINER) && next >= FIRST_SYMBOL;
     text.push(next);
     let joined = text.width();
     (is_mark || ((joined <= 2 || makes_emoji) && is_one_cluster(&text))).then(|| joined.clamp(1, 2))

@@ -20,7 +20,7 @@ use alacritty_terminal::term::{Config, Term};
 use alacritty_terminal::vte::ansi::{CharsetIndex, StandardCharset};
 use serde::{Deserialize, Serialize};
 
-pub use self::cells::style_of;
+pub use self::cells::{DEFAULT_BACKGROUND, DEFAULT_FOREGROUND, style_of};
 pub use self::edit::Erase;
 use self::epochs::Epochs;
 use self::page::Page;
@@ -35,6 +35,9 @@ use crate::model::screen::{GridSize, LineNumber};
 const LONGEST_LINK: usize = 4096;
 /// A full screen of `ls --hyperlink` needs about a quarter of this.
 const MOST_LINK_BYTES: usize = 1024 * 1024;
+
+/// Until a program sets other stops.
+pub const TAB_WIDTH: usize = 8;
 
 const CHARSETS: [CharsetIndex; 4] = [CharsetIndex::G0, CharsetIndex::G1, CharsetIndex::G2, CharsetIndex::G3];
 

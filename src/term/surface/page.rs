@@ -8,14 +8,16 @@ use alacritty_terminal::term::cell::Cell;
 use serde::{Deserialize, Serialize};
 
 use super::epochs::Epochs;
-use super::{CHARSETS, RowState, Surface, Typing, cells, charset, new_term};
+use super::{CHARSETS, RowState, Surface, TAB_WIDTH, Typing, cells, charset, new_term};
 use crate::model::row::Style;
 use crate::model::screen::{GridSize, LineNumber};
 use crate::term::history::History;
 use crate::term::history::reflow::{Moves, Place, reflow};
 use crate::term::line::Line;
 
-const TAB_WIDTH: usize = 8;
+/// Of taking text out of the grid and putting it back. A run may need memory for a link or a cluster.
+const WORK_OF_A_RUN: usize = 200;
+const WORK_OF_A_BYTE: usize = 8;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct PageCursor {
@@ -123,6 +125,7 @@ impl Surface {
         for (row, line) in (0..self.rows.len()).zip(lines) {
             cells::write(line, self.cells_mut(row, 0..line.columns.min(self.columns)));
             self.rows[row].prompt = line.prompt;
+            self.work += WORK_OF_A_RUN * line.row.runs.len() + WORK_OF_A_BYTE * line.row.text.len();
         }
     }
 

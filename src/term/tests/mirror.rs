@@ -100,6 +100,16 @@ fn neither_cuts_nor_snapshots_nor_looking_change_the_result() {
     }
 }
 
+/// A change that fails this makes older snapshots unreadable: raise the version, then the checksum here.
+#[test]
+fn the_snapshot_format_changes_only_with_its_version() {
+    let text = "\x1b]133;A\x07\x1b[1;31;48;2;1;2;3mone\x1b]8;;x\x07漢\r\ne\u{301}\r\n\n";
+    let state = "\x1b[?1049;1003h\x1b[>5u\x1b]4;1;#123\x07\x1b]7501;state=blocked:kind=auth\x07\x1b]2;a";
+    let snapshot = terminal(6, 2, &format!("{text}{state}")).snapshot();
+    let (version, checksum) = (snapshot[16], u64::from_le_bytes(*snapshot[20..].first_chunk().unwrap()));
+    assert_eq!((version, checksum), (1, 5_460_297_526_202_407_264));
+}
+
 #[test]
 fn a_bad_snapshot_is_refused_with_its_cause() {
     let snapshot = terminal(20, 4, "text").snapshot();

@@ -117,6 +117,7 @@ fn a_dead_program_leaves_nothing_on() {
         "[?1000h",
         "[?1004h",
         "[>1u",
+        "[?47h\x1b[>1u\x1b[?47l",
         "[>4;2m",
         "[?2026h",
         "[?2031h",

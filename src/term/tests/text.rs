@@ -19,7 +19,21 @@ fn numbered(lines: std::ops::Range<usize>) -> String {
 
 #[test]
 fn a_cluster_takes_one_cell_wherever_it_is_cut_and_wherever_it_starts() {
-    let wide = ["👨‍👩‍👧‍👦", "🇩🇪", "👍🏽", "❤️", "1️⃣", "🏳️‍⚧️", "🤷🏿‍♂️", "☝🏽", "👩🏻‍❤️‍💋‍👨🏿", "🏴󠁧󠁢󠁳󠁣󠁴󠁿", "कि", "\u{1112}\u{1161}\u{11ab}"];
+    let wide = [
+        "👨‍👩‍👧‍👦",
+        "🇩🇪",
+        "👍🏽",
+        "❤️",
+        "1️⃣",
+        "🏳️‍⚧️",
+        "🤷🏿‍♂️",
+        "☝🏽",
+        "👩🏻‍❤️‍💋‍👨🏿",
+        "🏴󠁧󠁢󠁳󠁣󠁴󠁿",
+        "कि",
+        "🧑🏻\u{200d}❤\u{200d}🧑🏼",
+        "\u{1112}\u{1161}\u{11ab}",
+    ];
     let narrow = ["e\u{301}\u{323}", "⌚\u{fe0e}", "❤", "a\u{fe0f}"];
     for (cluster, width) in wide.map(|text| (text, 2)).into_iter().chain(narrow.map(|text| (text, 1))) {
         for cut in 0..cluster.len() {
