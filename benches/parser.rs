@@ -6,6 +6,7 @@
 
 #[path = "../src/term/tests/casts.rs"]
 mod casts;
+mod support;
 
 use std::hint::black_box;
 
@@ -18,6 +19,7 @@ use muster::model::color::{Palette, Rgb};
 use muster::model::query::Query;
 use muster::model::screen::GridSize;
 use muster::term::{Terminal, Viewer};
+use support::{agent, coloured, feed, seconds, words};
 
 /// A 1920x1080 window.
 const SIZE: GridSize = GridSize { columns: 240, rows: 63 };
@@ -31,28 +33,6 @@ const INPUT_BYTES: usize = 4 * 1024 * 1024;
 const BYTES_A_FRAME: usize = 1024 * 1024;
 
 type Generator = fn(&mut Rng) -> String;
-
-fn words(rng: &mut Rng, width: usize) -> String {
-    const LETTERS: &[u8] = b"eeeettaaooiinnsshrdlcumwfgypb_";
-    let mut line = String::new();
-    while line.len() < width {
-        line.extend((0..rng.usize(2..=9)).map(|_| char::from(LETTERS[rng.usize(..LETTERS.len())])));
-        line.push(' ');
-    }
-    line.truncate(width);
-    line
-}
-
-/// A highlighted line of code: about one word in two has a true colour.
-fn coloured(rng: &mut Rng, width: usize) -> String {
-    const COLOURS: [&str; 4] = ["198;120;221", "97;175;239", "152;195;121", "229;192;123"];
-    let line = words(rng, width);
-    let paint = |word: &str| match rng.bool() {
-        true => word.to_owned(),
-        false => format!("\x1b[38;2;{}m{word}\x1b[0m", COLOURS[rng.usize(..COLOURS.len())]),
-    };
-    line.split_whitespace().map(paint).collect::<Vec<_>>().join(" ")
-}
 
 fn log(rng: &mut Rng) -> String {
     let width = rng.usize(30..=130);
@@ -77,15 +57,6 @@ fn repaint(rng: &mut Rng) -> String {
     format!("\x1b[?1049h{}\x1b[?1049l", (0..40).map(frame).collect::<String>())
 }
 
-/// One update of an agent at work: a spinner and a prompt box, and at times a new line above.
-fn agent(rng: &mut Rng, columns: usize, tick: usize) -> String {
-    let width = rng.usize(columns / 3..=columns - 2);
-    let new = if rng.f32() < 0.3 { coloured(rng, width) + "\r\n" } else { String::new() };
-    let (spinner, rule) = (['·', '✢', '✳', '✶', '✻', '✽'][tick % 6], "─".repeat(columns - 1));
-    let status = format!("\x1b[33m{spinner}\x1b[0m Working ({tick})");
-    format!("\x1b[?2026h\x1b[3A\r\x1b[J{new}{status}\r\n\x1b[2m{rule}\x1b[0m\r\n> \r\n\x1b[?2026l")
-}
-
 fn fill(mut piece: impl FnMut() -> Vec<u8>) -> Vec<u8> {
     let mut input = Vec::new();
     while input.len() < INPUT_BYTES {
@@ -94,28 +65,9 @@ fn fill(mut piece: impl FnMut() -> Vec<u8>) -> Vec<u8> {
     input
 }
 
-fn seconds(work: impl FnOnce()) -> f64 {
-    let now = || {
-        let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-        // SAFETY: the call only writes to `time`.
-        assert_eq!(unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) }, 0);
-        time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
-    };
-    let start = now();
-    work();
-    now() - start
-}
-
 fn terminal(size: GridSize) -> Terminal {
     let black = Rgb::default();
     Terminal::new(size, SCROLLBACK, Palette::new(black, black, black, [black; 16]))
-}
-
-fn feed(terminal: &mut Terminal, mut bytes: &[u8]) {
-    while !bytes.is_empty() {
-        bytes = &bytes[terminal.feed(bytes, true)..];
-        black_box((terminal.take_replies(), terminal.take_events()));
-    }
 }
 
 /// Megabytes a second: stock, then Muster. Both keep their history from round to round.
