@@ -47,7 +47,7 @@ impl Daemon {
         Ok(())
     }
 
-    /// Blocks until every program is gone. Connections stay open so long, which is how `daemon stop` waits.
+    /// Blocks until every program is gone.
     pub(super) fn leave(mut self) {
         for window in self.desks.windows() {
             self.clients.send(window, Event::DeskClosed);

@@ -18,6 +18,7 @@ mod requests;
 mod settings;
 mod sizes;
 
+use std::mem::ManuallyDrop;
 use std::os::unix::net::UnixListener;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
@@ -61,7 +62,9 @@ pub fn run(paths: Paths, listener: UnixListener) -> Result<()> {
     crate::host::memory::tune_for_many_threads();
     log::start(&paths);
     listener.set_nonblocking(true)?;
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve(paths, listener))
+    // Never dropped, so that connections close only as the process ends, which is what `daemon stop` waits for.
+    let runtime = ManuallyDrop::new(tokio::runtime::Builder::new_current_thread().enable_all().build()?);
+    runtime.block_on(serve(paths, listener))
 }
 
 async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
@@ -94,7 +97,6 @@ async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
     // With the socket closed, a client that comes now starts a new daemon, and one that was on its way tries again.
     accepting.abort();
     drop(messages);
-    tokio::task::yield_now().await;
     tokio::task::spawn_blocking(move || daemon.leave()).await?;
     Ok(())
 }

@@ -6,6 +6,12 @@
 #[cfg(feature = "gui")]
 mod agents;
 mod cli;
+mod daemon_desks;
+mod daemon_lifetime;
+mod daemon_limits;
+mod daemon_programs;
+mod daemon_screens;
+mod daemon_settings;
 mod layers;
 #[cfg(feature = "gui")]
 mod programs;

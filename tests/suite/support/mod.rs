@@ -9,3 +9,4 @@ pub mod display;
 pub mod model_server;
 #[allow(dead_code)]
 pub mod muster;
+pub mod stand_in;

@@ -10,6 +10,7 @@ use muster::base::PaneId;
 use muster::base::paths::Paths;
 use muster::client::{self, Connection};
 use muster::model::pane::{Environment, Launch, State};
+use rustix::process::{Pid, Signal};
 use serde::Deserialize;
 use tempfile::TempDir;
 
@@ -81,6 +82,13 @@ impl Muster {
         path
     }
 
+    /// The text of a file in `root`, once a program has written it up to a line's end.
+    #[track_caller]
+    pub fn wait_for_file(&self, name: &str) -> String {
+        let read = || std::fs::read_to_string(self.root.join(name)).ok().filter(|text| text.ends_with('\n'));
+        self.wait_for(name, read).trim_end().into()
+    }
+
     pub fn write_config(&self, text: &str) {
         self.write(self.paths.config_directory.join("config.toml"), text);
     }
@@ -134,6 +142,12 @@ impl Muster {
     #[track_caller]
     pub fn send(&self, pane: PaneId, arguments: &[&str]) {
         self.run(&[&["pane", "send", &pane.to_string()], arguments].concat());
+    }
+
+    /// Types a line and Enter.
+    #[track_caller]
+    pub fn enter(&self, pane: PaneId, line: &str) {
+        self.send(pane, &[&format!("{line}\r")]);
     }
 
     #[track_caller]
@@ -229,4 +243,13 @@ impl<T> Outcome for Option<T> {
     fn value(self) -> Option<T> {
         self
     }
+}
+
+/// Zombies count, so that a test sees one that is never reaped.
+pub fn process_exists(pid: u32) -> bool {
+    rustix::process::test_kill_process(Pid::from_raw(pid as i32).unwrap()).is_ok()
+}
+
+pub fn signal(pid: u32, signal: Signal) {
+    rustix::process::kill_process(Pid::from_raw(pid as i32).unwrap(), signal).unwrap();
 }
