@@ -23,7 +23,7 @@ use crate::protocol::{Event, Reply, ServerMessage};
 
 /// A client this far behind gets only the latest state of each pane, and no notices or clipboard text.
 const BEHIND: usize = 1 << 20;
-/// One this far behind has stopped reading what it asks for, and is dropped. Its panes and desk stay.
+/// One this far behind, not counting its largest message, has stopped reading and is dropped. Its panes and desk stay.
 const HOPELESS: usize = 64 << 20;
 
 pub struct Outbox {
@@ -35,6 +35,8 @@ pub struct Outbox {
 #[derive(Default)]
 struct State {
     backlog: Backlog,
+    /// The size of the largest message since the backlog was last empty.
+    largest: usize,
     merged: BTreeMap<PaneId, PaneInfo>,
     closed: bool,
     pulled: bool,
@@ -88,13 +90,14 @@ impl Outbox {
     }
 
     fn write(&self, state: &mut State, bytes: Vec<u8>) {
-        if state.backlog.len() > HOPELESS {
+        if state.backlog.len() > HOPELESS + state.largest {
             self.drop_client(state, "it has stopped reading");
         }
         if state.closed {
             return;
         }
         let runtime_is_writing = !state.backlog.is_empty();
+        state.largest = bytes.len().max(if runtime_is_writing { state.largest } else { 0 });
         state.backlog.push(bytes);
         if !runtime_is_writing && !self.flush(state) {
             self.backed_up.notify_one();
@@ -251,5 +254,58 @@ impl Drop for Responder {
         if self.outbox.is_some() {
             self.answer(Err(anyhow!("the request was lost through a fault in Muster; the daemon's log has the cause")));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::pane::Status;
+    use crate::model::screen::GridSize;
+    use crate::protocol::Notice;
+
+    /// With a client that reads nothing.
+    fn stalled() -> (Outbox, UnixStream) {
+        let (socket, client) = UnixStream::pair().unwrap();
+        socket.set_nonblocking(true).unwrap();
+        (Outbox::new(Arc::new(socket)), client)
+    }
+
+    #[test]
+    fn one_huge_answer_does_not_cost_the_connection() {
+        let (outbox, _client) = stalled();
+        outbox.send_bytes(vec![0; 2 * HOPELESS]);
+        outbox.send_event(Event::DeskClosed);
+        assert!(!outbox.state.lock().closed);
+        outbox.send_bytes(vec![0; 2 * HOPELESS]);
+        outbox.send_event(Event::DeskClosed);
+        assert!(outbox.state.lock().closed);
+    }
+
+    #[test]
+    fn a_client_that_is_behind_keeps_only_each_panes_latest_state() {
+        let (outbox, _client) = stalled();
+        outbox.send_bytes(vec![0; 4 * BEHIND]);
+        let before = outbox.state.lock().backlog.len();
+        let id = PaneId(1);
+        for number in 0..100 {
+            outbox.send_event(Event::Notice { number, pane: id, notice: Notice::Bell });
+            outbox.send_event(Event::Pane(PaneInfo {
+                id,
+                pid: 1,
+                size: GridSize::SMALLEST,
+                program: String::new(),
+                title: number.to_string(),
+                directory: "/".into(),
+                status: Status::default(),
+                state_order: 0,
+                exit: None,
+            }));
+        }
+        assert_eq!(outbox.state.lock().backlog.len(), before);
+        assert_eq!(outbox.state.lock().merged[&id].title, "99");
+
+        outbox.send_event(Event::PaneClosed(id));
+        assert!(outbox.state.lock().merged.is_empty(), "the state goes before the news that it is closed");
     }
 }

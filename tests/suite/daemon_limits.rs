@@ -81,7 +81,7 @@ fn a_client_that_asks_and_never_reads_is_dropped() {
     muster.wait_for_state(pane, State::Exited);
     let (sender, _unread) = muster.connect().split();
     let request = Request::Query { pane, query: Query::Read { history: true } };
-    (0..70).for_each(|_| sender.send(ClientMessage { ticket: Some(1), request: request.clone() }).unwrap());
+    (0..80).for_each(|_| sender.send(ClientMessage { ticket: Some(1), request: request.clone() }).unwrap());
     muster.wait_for("the client to be dropped", || muster.log().contains("it has stopped reading"));
     assert!(muster.read(pane).starts_with("xxx"));
 }
