@@ -41,11 +41,12 @@ fn three_agents_work_side_by_side() {
         muster.wait_for_text(codex, "Ask Codex");
         muster.wait_for_text(opencode, "Ask anything");
 
-        // Enter waits for the echo: agents take keys that arrive together for a paste.
+        // Agents take fast typing for a paste, in which Enter is a new line. The echo and a cursor key end that.
         let type_into = |pane: PaneId, text: &str| {
             assert_eq!(focused(&muster), pane);
             display.type_text(text);
             muster.wait_for_text(pane, text);
+            display.press("End");
         };
         let go_to = |keys: &str, pane: PaneId| {
             display.press(keys);
@@ -60,16 +61,16 @@ fn three_agents_work_side_by_side() {
         let prompt = muster.wait_for("Claude's request", || model.heard(CLAUDE_CUE)).prompt;
         assert_eq!(prompt.trim_end(), format!("{CLAUDE_CUE}\n{SECOND_LINE}"));
 
-        go_to("ctrl+shift+Right", codex);
+        go_to("ctrl+shift+Right ctrl+shift+Down", codex);
         type_into(codex, CODEX_CUE);
         display.press("Return");
         muster.wait_for_state(codex, State::Blocked);
 
-        go_to("ctrl+shift+Down", opencode);
+        go_to("ctrl+shift+Up", opencode);
         type_into(opencode, OPENCODE_CUE);
         display.press("Return");
-        let screen = muster.wait_for_text(opencode, "Any other failure is final.");
-        assert!(screen.contains(OPENCODE_CUE) && screen.contains("429 | 500..=599"), "{screen}");
+        muster.wait_for_text(opencode, "Any other failure is final.");
+        muster.wait_for_text(opencode, "429 | 500..=599");
         assert!(model.heard(OPENCODE_CUE).unwrap().tool_results[0].contains("MAX_ATTEMPTS"));
         assert_eq!(muster.pane(opencode).state, State::Unknown, "opencode reports no state");
 
@@ -95,11 +96,7 @@ fn three_agents_work_side_by_side() {
             window.picture().save(Path::new(&path));
         }
 
-        // Claude ignores keys for a moment after a question appears, in case they were meant for its prompt.
-        muster.wait_for("Claude to take the answer", || {
-            display.press("Return");
-            muster.pane(claude).state != State::Blocked
-        });
+        display.press("1");
         muster.wait_for_state(claude, State::Done);
         muster.wait_for_text(claude, "Retries now back off exponentially. 完了 🚀");
         assert!(source().contains(task::NEW_DELAY));

@@ -112,10 +112,12 @@ fn vim_edits_by_key_mouse_and_paste() {
         display.press("ctrl+shift+v");
         session.wait_for_row(11, "two");
         display.press("Escape");
-        display.type_text(":hi Search guibg=#123456\n/line 2\\.\n:set hlsearch\n");
-        let found = session.window.wait_for_color([0x12, 0x34, 0x56]);
+        display.type_text(":hi Search guibg=#123456\n/line 2\\.\n:set hlsearch\ngg");
         let Rect { x, y, width, height } = session.first_cell;
-        assert_eq!(found, Rect::new(x, y + height, 7 * width, height));
+        let found = Some(Rect::new(x, y + height, 7 * width, height));
+        session
+            .muster
+            .wait_for("the match in colour", || session.window.picture().bounds_of([0x12, 0x34, 0x56]) == found);
 
         session.click(5, 9, Button::WheelDown);
         session.wait_for("the text to scroll", |lines| lines[0].starts_with("line") && lines[0] != "line 1.");
