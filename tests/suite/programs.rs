@@ -147,8 +147,13 @@ fn htop_takes_function_keys_and_clicks() {
         let rows = session.enlarge().rows;
         let screen = session.wait_for("the key bar to move down", |lines| lines[lines.len() - 1].contains("F10Quit"));
         assert_eq!(screen.matches("F10Quit").count(), 1, "{screen}");
-        let column = screen.lines().last().unwrap().find("Quit").unwrap();
-        session.click(column as i32, i32::from(rows) - 1, Button::Left);
+        let (column, row) = (screen.lines().last().unwrap().find("Quit").unwrap() as i32, i32::from(rows) - 1);
+        // A click goes to what the window shows, which follows the daemon by a frame.
+        session.muster.wait_for("the key bar's colour on the screen", || {
+            let picture = session.window.picture();
+            picture.at(session.cell(column + 10, row)) != picture.at(session.cell(column + 10, row - 1))
+        });
+        session.click(column, row, Button::Left);
     });
 }
 
