@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import psutil
-from Xlib import XK, X, display
+from Xlib import XK, X, display, error
 from Xlib.ext import xtest
 from Xlib.xobject.drawable import Window
 
@@ -57,8 +57,10 @@ class Screen:
     def window(self) -> Window | None:
         windows: list[Window] = self.x.screen().root.query_tree().children
         for window in windows:
-            if window.get_attributes().map_state == X.IsViewable and window.get_geometry().width > 100:
-                return window
+            # A terminal may destroy a helper window between the listing and the question.
+            with contextlib.suppress(error.BadWindow, error.BadDrawable):
+                if window.get_attributes().map_state == X.IsViewable and window.get_geometry().width > 100:
+                    return window
         return None
 
     def maximize(self) -> None:
@@ -248,8 +250,8 @@ def staged(name: str) -> Iterator[Terminal]:
     terminal = Terminal(name, screen, home)
     try:
         yield terminal
-    except TimeoutError as error:
-        raise SystemExit(f"{name}: {error}\n{(home / 'stderr').read_text()[-2000:]}") from None
+    except TimeoutError as late:
+        raise SystemExit(f"{name}: {late}\n{(home / 'stderr').read_text()[-2000:]}") from None
     finally:
         terminal.close()
         screen.close()
