@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use winit::event_loop::OwnedDisplayHandle;
+use winit::raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use winit::window::Window;
 
 use crate::base::geometry::Size;
@@ -15,15 +16,21 @@ use crate::gui::render::gpu::{self, Gpu};
 pub struct Output {
     surface: wgpu::Surface<'static>,
     adapter: wgpu::Adapter,
+    on_x11: bool,
 }
 
 impl Output {
     pub fn find(primary: &wgpu::Instance, window: &Arc<Window>, display: OwnedDisplayHandle) -> Result<Self> {
+        let on_x11 = matches!(display.display_handle()?.as_raw(), RawDisplayHandle::Xlib(_));
         let on = |instance: &wgpu::Instance| {
             // With no driver there is no surface either, and the missing adapter is the error that helps.
             let surface = instance.create_surface(Arc::clone(window));
             let adapter = gpu::find_adapter(instance, surface.as_ref().ok())?;
-            anyhow::Ok(Self { surface: surface.context("the graphics driver cannot draw on this display")?, adapter })
+            anyhow::Ok(Self {
+                surface: surface.context("the graphics driver cannot draw on this display")?,
+                adapter,
+                on_x11,
+            })
         };
         on(primary).or_else(|_| {
             on(&gpu::instance(
@@ -45,10 +52,12 @@ pub struct Presenter {
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
     configured: bool,
+    /// A software driver on X11, which sends each whole frame down the display's socket.
+    over_socket: bool,
 }
 
 impl Presenter {
-    pub fn new(Output { surface, adapter }: Output) -> Result<Self> {
+    pub fn new(Output { surface, adapter, on_x11 }: Output) -> Result<Self> {
         let offered = surface.get_capabilities(&adapter);
         // Text is blended in gamma space, as fonts are designed to be, so the format must not convert.
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
@@ -68,13 +77,21 @@ impl Presenter {
             alpha_mode: wgpu::CompositeAlphaMode::Auto,
             view_formats: Vec::new(),
         };
-        Ok(Self { renderer: Renderer::new(Gpu::open(adapter)?, format), surface, configuration, configured: false })
+        let over_socket = on_x11 && adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        Ok(Self {
+            over_socket,
+            renderer: Renderer::new(Gpu::open(adapter)?, format),
+            surface,
+            configuration,
+            configured: false,
+        })
     }
 
     /// An error means that the surface or the device is lost, and that this presenter must be replaced.
     pub fn present(&mut self, window: &Window, size: Size) -> Result<Presented> {
         let wanted = (size.width as u32, size.height as u32);
-        if !self.configured || wanted != (self.configuration.width, self.configuration.height) {
+        let resized = wanted != (self.configuration.width, self.configuration.height);
+        if resized || !self.configured {
             (self.configuration.width, self.configuration.height) = wanted;
             self.surface.configure(&self.renderer.gpu().device, &self.configuration);
             self.configured = true;
@@ -100,6 +117,9 @@ impl Presenter {
         self.renderer.compose(&frame.texture)?;
         window.pre_present_notify();
         self.renderer.gpu().queue.present(frame);
+        if resized && self.over_socket {
+            free_server_buffer();
+        }
         self.check()?;
         Ok(Presented::Shown(waited))
     }
@@ -109,5 +129,14 @@ impl Presenter {
             bail!("the graphics device was lost");
         }
         Ok(())
+    }
+}
+
+/// An X server grows its input buffer for a frame and shrinks it for the same client's next request, so it takes a
+/// page fault for every 4 KiB of every frame: 5 ms at 1920x1080. When another client speaks next, it frees the buffer
+/// instead, and from then on its allocator keeps that much memory at hand. Connecting once is enough.
+fn free_server_buffer() {
+    if let Err(error) = x11rb::connect(None) {
+        tracing::debug!("a second connection to the X server failed: {error}");
     }
 }
