@@ -45,6 +45,12 @@ fn ink(run: Run) -> Ink {
     return Ink(vec4(texel.rgb + colour(cell.x) * tint, texel.a), colour(cell.y));
 }
 
+// Blank cells, whose colour comes in place of an index.
+@fragment
+fn fill(run: Run) -> @location(0) vec4f {
+    return vec4(colour(run.first), 1.0);
+}
+
 // A glyph on its background. Needs no blending, so it replaces whatever the cell showed.
 @fragment
 fn opaque(run: Run) -> @location(0) vec4f {

@@ -25,12 +25,11 @@ struct Textures {
 
 pub struct CellPass {
     layout: wgpu::BindGroupLayout,
-    opaque: wgpu::RenderPipeline,
-    over: wgpu::RenderPipeline,
+    /// For fills, glyphs and lines, in the order of drawing.
+    pipelines: [wgpu::RenderPipeline; 3],
     textures: Option<Textures>,
     instances: Instances,
-    glyph_runs: u32,
-    all_runs: u32,
+    counts: [u32; 3],
 }
 
 impl CellPass {
@@ -59,13 +58,14 @@ impl CellPass {
             constants: &[("cells_per_row_log2", STAMPS_A_ROW.ilog2().into())],
             format,
         };
-        let (opaque, over) = (shader.pipeline(gpu, "opaque", false), shader.pipeline(gpu, "over", true));
-        Self { layout, opaque, over, textures: None, instances: Instances::default(), glyph_runs: 0, all_runs: 0 }
+        let pipelines = [("fill", false), ("opaque", false), ("over", true)]
+            .map(|(name, blended)| shader.pipeline(gpu, name, blended));
+        Self { layout, pipelines, textures: None, instances: Instances::default(), counts: [0; 3] }
     }
 
     pub fn prepare(&mut self, gpu: &Gpu, canvas: Size, atlas: &mut Atlas, changes: &Changes) {
-        self.glyph_runs = changes.glyphs.len() as u32;
-        self.all_runs = self.glyph_runs + changes.lines.len() as u32;
+        let runs = [&changes.fills, &changes.glyphs, &changes.lines];
+        self.counts = runs.map(|runs| runs.len() as u32);
         let textures = self.textures(gpu, changes.stamps.len().div_ceil(STAMPS_A_ROW), atlas.texture_size());
         for (area, bitmap) in atlas.take_uploads() {
             gpu.write_texture(&textures.atlas, area, bitmap.pixels.as_flattened());
@@ -85,7 +85,7 @@ impl CellPass {
             origin_and_cell: [origin.x, origin.y, cell.width, cell.height].map(|value| value as f32),
             first,
         };
-        let instances: Vec<_> = changes.glyphs.iter().chain(&changes.lines).map(instance).collect();
+        let instances: Vec<_> = runs.into_iter().flatten().map(instance).collect();
         self.instances.upload(gpu, &instances);
     }
 
@@ -120,7 +120,10 @@ impl CellPass {
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>) {
         let Some(textures) = &self.textures else { return };
         pass.set_bind_group(0, &textures.bindings, &[]);
-        self.instances.draw(pass, &self.opaque, 0..self.glyph_runs);
-        self.instances.draw(pass, &self.over, self.glyph_runs..self.all_runs);
+        let mut first = 0;
+        for (pipeline, count) in self.pipelines.iter().zip(self.counts) {
+            self.instances.draw(pass, pipeline, first..first + count);
+            first += count;
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glyphon::FontSystem;
 
 use super::atlas::Atlas;
-use super::look::{Composer, Look, Stamp};
+use super::look::{Composer, Look, NO_LINES, Stamp};
 use crate::base::geometry::{Point, Rect};
 use crate::gui::scene::{Grid, Mark};
 use crate::model::color::Palette;
@@ -13,6 +13,8 @@ use crate::model::row::Row;
 
 /// Drawing this many unchanged cells is cheaper than starting another quad.
 const BRIDGED_GAP: usize = 3;
+/// This many blank cells are worth a quad of their own, which costs a third as much a pixel on a software driver.
+const SHORTEST_FILL: usize = 6;
 
 /// Neighbouring cells of one row.
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +30,8 @@ pub struct Changes {
     pub stamps: Vec<Stamp>,
     pub glyphs: Vec<CellRun>,
     pub lines: Vec<CellRun>,
+    /// Blank cells of one colour, which stands in place of `first`.
+    pub fills: Vec<CellRun>,
     /// Some glyphs were left for the next frame.
     pub unfinished: bool,
 }
@@ -68,6 +72,7 @@ impl Grids {
         changes.stamps.clear();
         changes.glyphs.clear();
         changes.lines.clear();
+        changes.fills.clear();
         changes.unfinished = false;
         if atlas.start_frame() {
             self.drawn.iter_mut().for_each(|drawn| drawn.looks.fill(Look::UNKNOWN));
@@ -122,27 +127,43 @@ impl Changes {
             {
                 end = next + 1;
             }
-            let changed = &new[start..end];
-            old[start..end].copy_from_slice(changed);
-            self.glyphs.push(CellRun {
-                origin: at(start),
-                first: self.stamps.len() as u32,
-                count: changed.len() as u32,
-            });
-            self.stamps.extend(changed.iter().map(|look| look.glyph));
-            if changed.iter().any(|look| look.lines != [Stamp::default(); 3]) {
-                for layer in 0..3 {
-                    let drawn = |look: &Look| look.lines[layer] != Stamp::default();
-                    let (Some(first), Some(last)) = (changed.iter().position(drawn), changed.iter().rposition(drawn))
-                    else {
-                        continue;
-                    };
-                    let count = (last + 1 - first) as u32;
-                    self.lines.push(CellRun { origin: at(start + first), first: self.stamps.len() as u32, count });
-                    self.stamps.extend(changed[first..=last].iter().map(|look| look.lines[layer]));
+            old[start..end].copy_from_slice(&new[start..end]);
+            let (mut listed, mut reached) = (start, start);
+            for alike in new[start..end].chunk_by(|left, right| left == right) {
+                reached += alike.len();
+                if let Some(color) = (alike.len() >= SHORTEST_FILL).then(|| alike[0].plain_color()).flatten() {
+                    let first = reached - alike.len();
+                    self.add_run(at(listed), cell_width, &new[listed..first]);
+                    self.fills.push(CellRun { origin: at(first), first: color, count: alike.len() as u32 });
+                    listed = reached;
                 }
             }
+            self.add_run(at(listed), cell_width, &new[listed..end]);
             column = end;
         }
+    }
+
+    fn add_run(&mut self, origin: Point, cell_width: i32, looks: &[Look]) {
+        let mut run = |first: usize, count: usize, stamp: &dyn Fn(&Look) -> Stamp| {
+            let origin = Point { x: origin.x + first as i32 * cell_width, ..origin };
+            let run = CellRun { origin, first: self.stamps.len() as u32, count: count as u32 };
+            self.stamps.extend(looks[first..first + count].iter().map(stamp));
+            run
+        };
+        if !looks.is_empty() {
+            self.glyphs.push(run(0, looks.len(), &|look| look.glyph));
+        }
+        if looks.iter().any(|look| look.lines != NO_LINES) {
+            for layer in 0..NO_LINES.len() {
+                let drawn = |look: &Look| look.lines[layer] != Stamp::default();
+                if let (Some(first), Some(last)) = (looks.iter().position(drawn), looks.iter().rposition(drawn)) {
+                    self.lines.push(run(first, last + 1 - first, &|look| look.lines[layer]));
+                }
+            }
+        }
+    }
+
+    pub fn cells(&self) -> usize {
+        self.glyphs.iter().chain(&self.fills).map(|run| run.count as usize).sum()
     }
 }

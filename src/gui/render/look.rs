@@ -27,6 +27,8 @@ pub struct Stamp {
     paper: u32,
 }
 
+pub const NO_LINES: [Stamp; 3] = [Stamp { ink: 0, paper: 0 }; 3];
+
 impl Stamp {
     fn new(tile: Tile, ink: Rgb, paper: Rgb) -> Self {
         let [column, row] = tile.0.to_le_bytes();
@@ -57,10 +59,15 @@ pub struct Look {
 
 impl Look {
     /// Equals no real look, so whatever comes next is drawn.
-    pub const UNKNOWN: Self = Self { glyph: Stamp { ink: u32::MAX, paper: 0 }, lines: [Stamp { ink: 0, paper: 0 }; 3] };
+    pub const UNKNOWN: Self = Self { glyph: Stamp { ink: u32::MAX, paper: 0 }, lines: NO_LINES };
+
+    /// The packed colour of a cell that shows nothing else.
+    pub fn plain_color(&self) -> Option<u32> {
+        (self.glyph.tile() == Tile::BLANK && self.lines == NO_LINES).then_some(self.glyph.paper)
+    }
 
     pub fn blank(background: Rgb) -> Self {
-        Self { glyph: Stamp::new(Tile::BLANK, background, background), lines: Default::default() }
+        Self { glyph: Stamp::new(Tile::BLANK, background, background), lines: NO_LINES }
     }
 }
 
@@ -138,14 +145,14 @@ impl Composer<'_> {
             }
         }
         if let Some((tile, ink)) = spill {
-            looks[column] = Look { glyph: Stamp::new(tile, ink, palette.background), lines: Default::default() };
+            looks[column] = Look { glyph: Stamp::new(tile, ink, palette.background), lines: NO_LINES };
             column += 1;
         }
         column
     }
 
     fn lines(&mut self, style: &Style, palette: &Palette, ink: Rgb) -> [Stamp; 3] {
-        let mut lines = [Stamp::default(); 3];
+        let mut lines = NO_LINES;
         if let Some((_, kind)) = UNDERLINES.iter().find(|(attribute, _)| style.attributes.contains(*attribute)) {
             lines[0] = self.line(*kind, palette.resolve(style.underline, ink));
         }

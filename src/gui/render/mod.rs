@@ -124,7 +124,8 @@ impl Renderer {
         }
 
         let changes = &self.grids.changes;
-        let draws = repaints || !changes.glyphs.is_empty();
+        let cells_drawn = changes.cells();
+        let draws = repaints || cells_drawn > 0;
         if draws {
             let encoder =
                 self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()));
@@ -137,11 +138,7 @@ impl Renderer {
             }
             self.cells.draw(&mut pass);
         }
-        Ok(Progress {
-            changed: draws || overlays_changed,
-            unfinished: changes.unfinished,
-            cells_drawn: changes.stamps.len(),
-        })
+        Ok(Progress { changed: draws || overlays_changed, unfinished: changes.unfinished, cells_drawn })
     }
 
     /// Sends what `update` recorded to the GPU. It must come between two updates, since they share their buffers.

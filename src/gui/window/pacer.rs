@@ -11,7 +11,9 @@ const PULL_LEAD: Duration = Duration::from_millis(1);
 const ECHO_GRACE: Duration = Duration::from_millis(3);
 /// How long a frame waits for the first screens of newly shown panes, rather than flash them blank.
 const SCREEN_GRACE: Duration = Duration::from_millis(25);
-/// A driver so slow that frames would take over half of a core gets fewer of them, though never under 32 a second.
+/// Where drawing would take more of the time than this, ticks are skipped, which leaves the programs their share.
+const LARGEST_SHARE: f32 = 0.55;
+/// However slow the driver is, there are 32 frames a second.
 const LONGEST_PERIOD: Duration = Duration::from_millis(31);
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,7 +85,8 @@ impl Pacer {
 
     pub fn drew(&mut self, started: Instant, cost: Duration) {
         self.cost = (self.cost * 3 + cost) / 4;
-        let period = self.refresh.max((self.cost * 2).min(LONGEST_PERIOD));
+        let ticks = (self.cost.div_duration_f32(self.refresh) / LARGEST_SHARE).ceil().max(1.0);
+        let period = self.refresh.mul_f32(ticks).min(LONGEST_PERIOD.max(self.refresh));
         // Counting from the tick keeps the full rate although each wake-up is a little late.
         let on_beat = (self.next_frame..self.next_frame + period / 2).contains(&started);
         self.next_frame = if on_beat { self.next_frame } else { started } + period;
