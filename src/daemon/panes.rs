@@ -194,12 +194,15 @@ impl Daemon {
         }
     }
 
-    fn refresh_directory(&mut self, id: PaneId) {
-        self.update_pane(id, |pane| pane.info.directory = as_text(pane.directory()));
+    fn look_at_process(&mut self, id: PaneId) {
+        self.update_pane(id, |pane| {
+            pane.info.directory = as_text(pane.directory());
+            pane.info.program = if pane.reaped { pane.program.name.clone() } else { pane.program.foreground_name() };
+        });
     }
 
     pub(super) fn list_panes(&mut self) -> Vec<PaneInfo> {
-        self.panes.all.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.refresh_directory(id));
+        self.panes.all.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.look_at_process(id));
         self.panes.iter().map(|pane| pane.info.clone()).collect()
     }
 
@@ -297,7 +300,7 @@ impl Daemon {
                 });
             }
             Report::Notice { notice, skipped } => self.send_notice(id, notice, skipped),
-            Report::Quiet => self.refresh_directory(id),
+            Report::Look => self.look_at_process(id),
             Report::Ended { exit, survivors } => self.pane_ended(id, exit, survivors),
             Report::Crashed => {
                 self.update_pane(id, |pane| pane.info.exit = Some(Exit::Panic));

@@ -57,7 +57,7 @@ pub struct PaneInfo {
     pub id: PaneId,
     pub pid: u32,
     pub size: GridSize,
-    /// The file name of the program that the pane started.
+    /// The name of what has the terminal: the program that the pane started, or a shell's foreground job.
     pub program: String,
     /// What the program calls itself (OSC 0 and 2); empty until it does.
     pub title: String,

@@ -34,17 +34,13 @@ pub fn answer(surface: &mut Surface, query: &Query) -> Answer {
     }
 }
 
-/// Every line ends in a newline. The blank rows at the end are left out.
+/// A line for every row, each ending in a newline.
 fn read(surface: &mut Surface, first: LineNumber) -> String {
     let mut text = String::new();
     surface.read(first..LineNumber::MAX, |_, line| {
         text += &line.row.text.trim_end_matches([' ', '\t']).replace('\t', " ");
         text.push('\n');
     });
-    text.truncate(text.trim_end_matches('\n').len());
-    if !text.is_empty() {
-        text.push('\n');
-    }
     text
 }
 

@@ -17,7 +17,7 @@ fn a_pane_is_started_typed_into_read_and_closed() {
     muster.send(pane, &["--key", "enter"]);
     let ended = muster.wait_for_state(pane, State::Exited);
     assert_eq!((ended.columns, ended.rows, ended.exit_code), (30, 4, Some(3)));
-    assert_eq!(muster.read(pane), "-héllo\n<-héllo>\n");
+    assert_eq!(muster.read(pane), "-héllo\n<-héllo>\n\n\n", "a line for each row");
     muster.run(&["pane", "close", &pane.to_string()]);
     assert_eq!(muster.panes(), []);
 }

@@ -74,7 +74,7 @@ fn all_output_is_read_before_an_exit_even_if_a_grandchild_stays() {
     let muster = Muster::new();
     let pane = muster.script("trap '' HUP; sleep 1000 & echo $! >pid; seq 30000; kill -9 $$");
     let ended = muster.wait_for_state(pane, State::Exited);
-    assert!(muster.read(pane).ends_with("29999\n30000\n"));
+    assert!(muster.read(pane).trim_end().ends_with("29999\n30000"));
     assert_eq!((ended.exit_signal, process_exists(ended.pid)), (Some(9), false));
     muster.fails(&["pane", "send", &pane.to_string(), "text"], "has ended");
 
@@ -233,7 +233,7 @@ fn an_agent_may_read_but_not_act() {
     muster.wait_for_state(agent, State::Done);
     muster.enter(agent, "");
     muster.wait_for_state(agent, State::Exited);
-    let screen = muster.read(agent).replace('\n', "");
+    let screen = muster.run(&["pane", "read", &agent.to_string(), "--history"]).replace('\n', "");
     assert!(screen.contains("visible"), "{screen}");
     assert_eq!(screen.matches("from the agent in pane 2, and agents may not").count(), 6, "{screen}");
     assert_eq!((muster.panes().len(), muster.read(other).trim()), (2, "visible"));
@@ -250,4 +250,19 @@ fn a_shell_is_the_users_again_once_its_agent_has_ended() {
     assert!(muster.wait_for_text(pane, "<2>").contains("agents may not start panes"));
     muster.enter(pane, "muster pane new cat");
     muster.wait_for("the new pane", || muster.panes().len() == 2);
+}
+
+#[test]
+fn a_shell_s_pane_is_named_after_its_foreground_job() {
+    let muster = Muster::new();
+    let pane = bash(&muster);
+    let mut observer = muster.connect();
+    observer.call(Request::Observe).unwrap();
+    let mut wait_for_name = |name: &str| {
+        while !matches!(observer.next_event().unwrap(), Event::Pane(pane) if pane.program == name) {}
+    };
+    muster.enter(pane, "yes");
+    wait_for_name("yes");
+    muster.send(pane, &["--key", "ctrl+c"]);
+    wait_for_name("bash");
 }

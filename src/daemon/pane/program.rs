@@ -18,6 +18,11 @@ pub struct Program {
     agent: AtomicU32,
 }
 
+/// A process can give itself any name.
+fn printable(name: &str) -> String {
+    name.replace(char::is_control, "\u{fffd}")
+}
+
 impl Program {
     pub(super) fn new(pty: Pty, pid: u32, name: String, interactive_shell: bool) -> Self {
         Self { pty, pid, name, interactive_shell, agent: AtomicU32::new(0) }
@@ -26,6 +31,11 @@ impl Program {
     /// The working folder of whatever has the terminal.
     pub fn directory(&self) -> Option<PathBuf> {
         self.pty.foreground().and_then(process::directory).or_else(|| process::directory(self.pid))
+    }
+
+    pub fn foreground_name(&self) -> String {
+        let job = self.pty.foreground().filter(|group| *group != self.pid).and_then(process::describe);
+        job.map_or_else(|| self.name.clone(), |job| printable(&job.name))
     }
 
     /// Whether this is the pane's own shell, and not a program that the shell has replaced itself with.
@@ -39,7 +49,7 @@ impl Program {
         let mut names = BTreeMap::new();
         for member in process::in_session(self.pid).into_iter().filter(|member| !self.is_own_shell(member.pid)) {
             if member.pid == member.group || !names.contains_key(&member.group) {
-                names.insert(member.group, member.name.replace(char::is_control, "\u{fffd}"));
+                names.insert(member.group, printable(&member.name));
             }
         }
         names.into_values().collect()

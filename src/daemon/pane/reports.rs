@@ -22,8 +22,8 @@ pub enum Report {
         /// How many before it were over the rate.
         skipped: u64,
     },
-    /// Output has paused, which is when a shell may have changed its folder.
-    Quiet,
+    /// A shell may have changed its folder or its foreground job, of which the system gives no notice.
+    Look,
     /// The program has ended, and its output is read.
     Ended {
         exit: Exit,

@@ -33,6 +33,8 @@ const FULL_READ: usize = 4000;
 const GATHER: Duration = Duration::from_millis(2);
 /// A program that leaves a synchronized frame open for longer is shown as it is.
 const LONGEST_FRAME: Duration = Duration::from_secs(1);
+/// By this time after a key, a shell has started the command, which may never be quiet.
+const COMMAND_STARTED: Duration = Duration::from_millis(250);
 const QUIET: Duration = Duration::from_secs(1);
 /// Less output than this frees too little to be worth a walk over the heap.
 const WORTH_RELEASING: usize = 2 << 10;
@@ -62,6 +64,7 @@ pub struct Worker {
     gather_until: Option<Instant>,
     frame_deadline: Option<Instant>,
     rest_at: Option<Instant>,
+    look_at: Option<Instant>,
     /// Bytes of output since the last rest, or more than `WORTH_RELEASING` after other work that takes memory.
     churn: usize,
 }
@@ -94,6 +97,7 @@ impl Worker {
             gather_until: None,
             frame_deadline: None,
             rest_at: None,
+            look_at: None,
             churn: 0,
         }
     }
@@ -121,7 +125,7 @@ impl Worker {
     }
 
     fn wait(&self) -> io::Result<(bool, bool)> {
-        let deadlines = [self.gather_until, self.frame_deadline, self.rest_at, self.reporter.deadline()];
+        let deadlines = [self.gather_until, self.frame_deadline, self.rest_at, self.look_at, self.reporter.deadline()];
         let patience = deadlines.into_iter().flatten().min().map(|at| at.saturating_duration_since(Instant::now()));
         let timeout = patience.map(Timespec::try_from).transpose().map_err(io::Error::other)?;
         let interest = if self.input.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT };
@@ -246,9 +250,12 @@ impl Worker {
         if self.frame_deadline.take_if(|deadline| *deadline <= now).is_some() {
             self.change(Terminal::end_synchronizing);
         }
+        if self.look_at.take_if(|at| *at <= now).is_some() {
+            self.reporter.send(Report::Look);
+        }
         if self.rest_at.take_if(|at| *at <= now).is_some() {
             self.terminal.rest();
-            self.reporter.send(Report::Quiet);
+            self.reporter.send(Report::Look);
             if self.churn >= WORTH_RELEASING {
                 self.churn = 0;
                 memory::release();
@@ -293,6 +300,7 @@ impl Worker {
         if self.input.push(input, &self.terminal.input_modes(), program_end)? {
             self.flush_input();
             if let Some(client) = echo_to {
+                self.look_at = Some(Instant::now() + COMMAND_STARTED);
                 self.viewers.typed(client);
                 self.terminal.dismiss_status();
                 self.take_effects(Instant::now(), false);

@@ -141,3 +141,17 @@ fn every_control_has_a_name_and_lies_in_the_window() {
         }
     }
 }
+
+#[test]
+fn a_spinner_in_the_title_of_a_pane_that_reports_its_state_moves_nothing() {
+    let mut rig = Rig::new(1);
+    let working =
+        Status { summary: StatusRecord { state: State::Working, ..Default::default() }, children: Vec::new() };
+    let [first, second] = ["⠋ Review", "⠙ Review"].map(|title| {
+        rig.describe(FIRST, title, working.clone());
+        rig.settle();
+        rig.stage.scene.base.clone()
+    });
+    assert!(first == second);
+    assert_eq!(rig.stage.workbench.title(), Some("Review"));
+}

@@ -1,5 +1,7 @@
 //! The top bar, with the tabs, and the status bar.
 
+use std::path::Path;
+
 use accesskit::Role;
 
 use super::{Plan, action_keys, action_label, state};
@@ -83,7 +85,7 @@ pub struct Hint {
     pub text: String,
 }
 
-pub fn paint_status(painter: &mut Painter<'_>, plan: &Plan, mirror: &Mirror, hint: Option<Hint>) {
+pub fn paint_status(painter: &mut Painter<'_>, plan: &Plan, mirror: &Mirror, home: Option<&Path>, hint: Option<Hint>) {
     let theme = painter.theme;
     let small = |text: String, color| Label::new(text, color).size(SMALL);
     let mut room = painter.inset(plan.status_bar, 16.0, 0.0);
@@ -116,7 +118,10 @@ pub fn paint_status(painter: &mut Painter<'_>, plan: &Plan, mirror: &Mirror, hin
         (None, None, Some(pane)) => {
             let size = message!("pane-size", columns = pane.size.columns, rows = pane.size.rows);
             painter.label(&mut room, Direction::Right, &small(size, theme.dim), 16.0);
-            painter.label(&mut room, Direction::Left, &small(pane.directory.display().to_string(), theme.dim), 0.0);
+            let in_home = home.and_then(|home| pane.directory.strip_prefix(home).ok());
+            let folder =
+                in_home.map_or_else(|| pane.directory.clone(), |rest| Path::new("~").iter().chain(rest).collect());
+            painter.label(&mut room, Direction::Left, &small(folder.display().to_string(), theme.dim), 0.0);
         }
         (None, None, None) => {}
     }

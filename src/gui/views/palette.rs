@@ -69,7 +69,7 @@ impl Palette {
         let commands = actions.map(|action| Candidate { choice: Choice::Action(action), text: action_label(action) });
         let panes = mirror.panes.values().map(|pane| Candidate {
             choice: Choice::Pane(pane.id),
-            text: format!("{}  {}", pane.name(), state::folder_name(pane)),
+            text: [state::name(pane), state::program(pane), &state::folder_name(pane)].join("  "),
         });
         Self::new(true, message!("palette-invitation"), start, commands.chain(panes).collect())
     }

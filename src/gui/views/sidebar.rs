@@ -30,7 +30,8 @@ pub fn pane_entry(pane: &PaneInfo, theme: &Theme, target: Target) -> Entry {
     Entry {
         icon: Some((icon, color)),
         trailing: Some(Label::new(state::pane_word(pane), if loud { color } else { theme.dim })),
-        ..Entry::new(Label::new(pane.name(), theme.text), target)
+        detail: Some(Label::new(state::program(pane), theme.dim)),
+        ..Entry::new(Label::new(state::name(pane), theme.text), target)
     }
 }
 

@@ -62,6 +62,18 @@ pub fn most_urgent(states: impl Iterator<Item = State>) -> Option<State> {
     states.filter_map(|state| ORDER.iter().position(|ranked| *ranked == state)).min().map(|rank| ORDER[rank])
 }
 
+/// Without the spinner that some programs turn in their title, where the state's own shape says the same and rests.
+pub fn name(pane: &PaneInfo) -> &str {
+    let is_spinner = |first: char| matches!(first, '\u{2800}'..='\u{28ff}' | '◐'..='◓' | '✢'..='✽' | '·' | ' ');
+    let bare = pane.name().trim_start_matches(is_spinner);
+    if pane.state() == State::Unknown || bare.is_empty() { pane.name() } else { bare }
+}
+
+/// Which program it is, where the name does not say.
+pub fn program(pane: &PaneInfo) -> &str {
+    if name(pane).to_lowercase().contains(&pane.program) { "" } else { &pane.program }
+}
+
 pub fn folder_name(pane: &PaneInfo) -> String {
     pane.directory.file_name().unwrap_or(pane.directory.as_os_str()).to_string_lossy().into_owned()
 }

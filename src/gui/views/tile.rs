@@ -101,14 +101,21 @@ impl TileView<'_> {
         let kept = (painter.width(&word) + painter.pixels(10.0)).min(room.width * 3 / 5);
         room.width -= kept;
         let ink = if self.focused { theme.text } else { theme.text.mix(theme.dim, 0.4) };
-        painter.label(&mut room, Direction::Left, &Label::new(pane.name(), ink).strong(), 0.0);
+        painter.label(&mut room, Direction::Left, &Label::new(state::name(pane), ink).strong(), 0.0);
+        let program = Label::new(state::program(pane), theme.dim);
+        if !program.text().is_empty() && painter.width(&program) + painter.pixels(8.0) <= room.width {
+            painter.cut(&mut room, Direction::Left, 8.0);
+            painter.label(&mut room, Direction::Left, &program, 0.0);
+        }
         room.width += kept;
         painter.cut(&mut room, Direction::Left, 9.0);
         painter.label(&mut room, Direction::Left, &word, 9.0);
-        let detail = match pane.exit {
-            Some(_) => message!("exit-hint"),
-            None => pane.status.summary.message.clone().unwrap_or_else(|| state::folder_name(pane)),
-        };
-        painter.label(&mut room, Direction::Left, &Label::new(detail, theme.dim), 0.0);
+        let detail =
+            if pane.exit.is_some() { Some(message!("exit-hint")) } else { pane.status.summary.message.clone() };
+        painter.label(&mut room, Direction::Left, &Label::new(detail.unwrap_or_default(), theme.dim), 12.0);
+        let folder = Label::new(state::folder_name(pane), theme.dim).size(SMALL);
+        if painter.width(&folder) <= room.width {
+            painter.label(&mut room, Direction::Right, &folder, 0.0);
+        }
     }
 }

@@ -143,7 +143,12 @@ impl<'frame> Painter<'frame> {
 
     /// Takes a hairline off one side of the room, and draws it.
     pub fn rule(&mut self, room: &mut Rect, side: Direction) {
-        self.fill(room.cut(side, self.hairline()), 0.0, self.theme.border);
+        self.fill(room.cut(side, self.hairline()), 0.0, self.border());
+    }
+
+    /// A raised surface is near the theme's border in colour, so its lines are stronger.
+    fn border(&self) -> Rgb {
+        self.theme.border.mix(self.theme.dim, if self.scene.overlays.is_empty() { 0.0 } else { 0.2 })
     }
 
     /// A raised surface with its shadow, which keeps clicks from what is below.
@@ -158,7 +163,7 @@ impl<'frame> Painter<'frame> {
             self.shape(form, rim, Rgb::default(), if self.theme.window.is_dark() { 0.5 } else { 0.18 });
         }
         self.fill(rect, PANEL_RADIUS, self.theme.surface);
-        self.outline(rect, PANEL_RADIUS, self.theme.border.mix(self.theme.dim, 0.2));
+        self.outline(rect, PANEL_RADIUS, self.border());
         self.region(rect, Target::Panel, role, label);
     }
 

@@ -97,6 +97,7 @@ impl Starting {
         open.told.viewport = Some(viewport);
         open.presenter = Some(Presenter::new(output)?);
         open.follow_monitor();
+        open.stage.workbench.set_focused(open.window.has_focus());
         Ok(open)
     }
 }

@@ -18,9 +18,9 @@ use self::modal::Modal;
 use self::pointer::Pointer;
 pub use self::pointer::PointerShape;
 use super::terminal::reader::Reader;
-use super::views::Plan;
 use super::views::find::Find;
 use super::views::sidebar::Sidebar;
+use super::views::{Plan, state};
 use super::widgets::toast::{Toast, Toasts};
 use crate::base::PaneId;
 use crate::base::geometry::Size;
@@ -158,7 +158,7 @@ impl Workbench {
     }
 
     pub fn title(&self) -> Option<&str> {
-        Some(self.mirror.panes.get(&self.mirror.focused()?)?.name())
+        self.mirror.panes.get(&self.mirror.focused()?).map(state::name)
     }
 
     /// When `tick` next has something to do.

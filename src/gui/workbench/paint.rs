@@ -85,7 +85,8 @@ impl Workbench {
         let (plan, mirror) = (&self.plan, &self.mirror);
         let Some(desk) = &mirror.desk else { return painter.finish() };
         bars::paint_top(&mut painter, plan, mirror, desk);
-        bars::paint_status(&mut painter, plan, mirror, self.hint());
+        let home = self.environment.0.iter().find(|(name, _)| name == "HOME").map(|(_, home)| home.as_ref());
+        bars::paint_status(&mut painter, plan, mirror, home, self.hint());
         let mut area = plan.viewport.area;
         if desk.sidebar {
             area.cut(Direction::Left, plan.viewport.sidebar_width);

@@ -77,15 +77,23 @@ impl Terminal {
     }
 
     fn screen_text(&mut self) -> String {
-        self.text_of(Query::Read { history: false })
+        without_blank_end(self.text_of(Query::Read { history: false }))
     }
 
     fn all_text(&mut self) -> String {
-        self.text_of(Query::Read { history: true })
+        without_blank_end(self.text_of(Query::Read { history: true }))
     }
 
     fn ask(&mut self, output: &str) -> String {
         self.write(output);
         String::from_utf8(self.take_replies()).unwrap()
     }
+}
+
+/// Spares each test the blank rows below its text.
+fn without_blank_end(text: String) -> String {
+    text.trim_end_matches('\n')
+        .split_inclusive('\n')
+        .map(|line| line.trim_end_matches('\n').to_owned() + "\n")
+        .collect()
 }
