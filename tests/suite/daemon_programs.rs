@@ -6,7 +6,7 @@ use muster::base::PaneId;
 use muster::host::process;
 use muster::model::pane::State;
 use muster::model::screen::MouseTracking;
-use muster::protocol::{Reply, Request};
+use muster::protocol::{Event, Reply, Request};
 use rustix::process::Signal;
 
 use crate::support::muster::{Muster, process_exists, signal};
