@@ -68,7 +68,13 @@ impl OpenWindow {
     }
 
     pub fn follow_monitor(&mut self) {
-        if let Some(millihertz) = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz()) {
+        // Wayland names a window's monitor late, and gives no notice of a change. Its compositor holds frames to
+        // the right rate by itself, so there the fastest monitor is the safe guess.
+        let monitors = match self.window.current_monitor().filter(|_| self.window.outer_position().is_ok()) {
+            Some(current) => vec![current],
+            None => self.window.available_monitors().collect(),
+        };
+        if let Some(millihertz) = monitors.iter().filter_map(|monitor| monitor.refresh_rate_millihertz()).max() {
             self.pacer.set_refresh_rate(millihertz);
         }
     }
