@@ -71,7 +71,7 @@ impl Stage {
                 .set_font(self.rasterizer.take().unwrap_or_else(|| Rasterizer::new(fonts, family.as_deref(), *pixels)));
         }
         self.prepare();
-        renderer.update(&mut self.typesetter.fonts, &self.scene, &self.workbench.grids())
+        renderer.update(&mut self.typesetter, &self.scene, &self.workbench.grids())
     }
 
     /// Draws the whole picture, however many new glyphs it has, into a texture of its own.

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use glyphon::cosmic_text::{Ellipsize, EllipsizeHeightLimit};
 use glyphon::{Attrs, Buffer, Family, FontSystem, Metrics, Shaping, Weight, Wrap};
 
-use super::glyphs::CHROME_FAMILY;
+use super::glyphs::{CHROME_FAMILY, ChromeFonts};
 use crate::base::geometry::Size;
 use crate::model::color::Rgb;
 
@@ -42,14 +42,16 @@ impl Shaped {
 }
 
 pub struct Typesetter {
+    /// Every font, for terminal cells.
     pub fonts: FontSystem,
+    pub chrome: ChromeFonts,
     current: HashMap<Specification, Rc<Shaped>>,
     previous: HashMap<Specification, Rc<Shaped>>,
 }
 
 impl Typesetter {
     pub fn new(fonts: FontSystem) -> Self {
-        Self { fonts, current: HashMap::default(), previous: HashMap::default() }
+        Self { chrome: ChromeFonts::new(&fonts), fonts, current: HashMap::default(), previous: HashMap::default() }
     }
 
     /// Forgets text that the last scene did not use.
@@ -97,7 +99,8 @@ impl Typesetter {
         }
         spans.push((&text[done..], plain.clone()));
         buffer.set_rich_text(spans, &plain, Shaping::Advanced, Some(glyphon::cosmic_text::Align::Left));
-        buffer.shape_until_scroll(&mut self.fonts, false);
+        self.chrome.provide_for(&self.fonts, &text);
+        buffer.shape_until_scroll(&mut self.chrome.system, false);
         let width = buffer.layout_runs().map(|run| run.line_w).fold(0.0, f32::max).ceil() as i32;
         let height = buffer.layout_runs().count().max(1) as i32 * line_height as i32;
         Shaped { buffer, size: Size { width, height } }

@@ -17,10 +17,7 @@ const SYMBOL_FAMILY: &str = "DejaVu Sans Mono";
 
 /// The installed fonts and the bundled ones. Only their names are read until a font is used.
 pub fn font_system() -> FontSystem {
-    let mut fonts = FontSystem::new_with_fonts(bundled());
-    fonts.db_mut().set_sans_serif_family(CHROME_FAMILY);
-    fonts.db_mut().set_monospace_family(DEFAULT_FAMILY);
-    fonts
+    FontSystem::new_with_fonts(bundled())
 }
 
 pub(super) fn bundled() -> [Source; 5] {
@@ -102,6 +99,10 @@ impl Families {
             let range = ranges.get(ranges.partition_point(|range| *range.end() < code))?;
             range.contains(&code).then_some(index)
         })
+    }
+
+    pub fn regular<'fonts>(&self, fonts: &'fonts FontSystem, family: usize) -> Option<&'fonts FaceInfo> {
+        best_match(fonts.db(), &self.candidates[family].name, Weight::NORMAL, false)
     }
 
     pub fn face(&self, fonts: &mut FontSystem, family: usize, bold: bool, italic: bool) -> Option<Face> {

@@ -2,6 +2,7 @@
 
 mod boxes;
 mod canvas;
+mod chrome;
 mod decorations;
 mod emoji;
 mod fonts;
@@ -15,6 +16,7 @@ use glyphon::{Font, FontSystem};
 use swash::scale::ScaleContext;
 use unicode_width::UnicodeWidthChar;
 
+pub use self::chrome::ChromeFonts;
 pub use self::decorations::Decoration;
 pub use self::fonts::{CHROME_FAMILY, font_system};
 use self::fonts::{Face, Families};

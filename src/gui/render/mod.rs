@@ -16,7 +16,6 @@ mod quads;
 use std::rc::Rc;
 
 use anyhow::Result;
-use glyphon::FontSystem;
 
 use self::atlas::Atlas;
 pub use self::capture::Picture;
@@ -27,6 +26,7 @@ use self::gpu::Gpu;
 use self::grids::Grids;
 use super::glyphs::Rasterizer;
 use super::scene::{Form, Grid, Scene, Shape};
+use super::text::Typesetter;
 use crate::base::geometry::Rect;
 
 /// What bringing the canvas up to date took.
@@ -85,7 +85,7 @@ impl Renderer {
     }
 
     /// Records the drawing that makes the canvas show this scene and these grids.
-    pub fn update(&mut self, fonts: &mut FontSystem, scene: &Rc<Scene>, grids: &[Grid<'_>]) -> Result<Progress> {
+    pub fn update(&mut self, typesetter: &mut Typesetter, scene: &Rc<Scene>, grids: &[Grid<'_>]) -> Result<Progress> {
         let old = std::mem::replace(&mut self.scene, Rc::clone(scene));
         let whole = Rect::new(0, 0, scene.size.width, scene.size.height);
         let kept = self.canvas.take().filter(|_| (old.size, old.background) == (scene.size, scene.background));
@@ -110,6 +110,7 @@ impl Renderer {
         let repaints = !damage.rects().is_empty();
         let overlays_changed = rebuilt && old.overlays != scene.overlays;
         if repaints || overlays_changed {
+            let fonts = &mut typesetter.chrome.system;
             self.chrome.start(&self.gpu, scene.size);
             let form = Form::Box { rect: whole, radius: 0.0, stroke: 0.0, softness: 1.0 };
             let under = (!fresh).then_some(Shape { form, color: scene.background, opacity: 1.0, bounds: whole });
@@ -119,7 +120,7 @@ impl Renderer {
             }
         }
         if let Some(atlas) = &mut self.atlas {
-            self.grids.update(grids, atlas, fonts);
+            self.grids.update(grids, atlas, &mut typesetter.fonts);
             self.cells.prepare(&self.gpu, scene.size, atlas, &self.grids.changes);
         }
 
