@@ -71,6 +71,20 @@ pub fn is_shell(name: &str) -> bool {
     SHELLS.contains(&name)
 }
 
+/// Whether a shell with these arguments prompts for commands, as `bash --norc` does and `bash -c make` does not.
+pub fn is_interactive(arguments: &[OsString]) -> bool {
+    const TAKE_A_VALUE: &[&str] = &["--rcfile", "--init-file", "--init-command", "-C", "-o", "+o", "-O", "+O"];
+    let mut words = arguments.iter().map(|word| word.to_string_lossy());
+    while let Some(word) = words.next() {
+        if TAKE_A_VALUE.contains(&&*word) {
+            words.next();
+        } else if !word.starts_with(['-', '+']) {
+            return false;
+        }
+    }
+    true
+}
+
 pub struct Plan {
     program: OsString,
     arguments: Vec<OsString>,
@@ -92,7 +106,8 @@ impl Plan {
         let program = words.next().or_else(|| variable("SHELL")).unwrap_or_else(pty::login_shell);
 
         let mut usual = [followed, variable("HOME").map(PathBuf::from), std::env::home_dir()].into_iter().flatten();
-        let directory = launch.directory.map(PathBuf::from).or_else(|| usual.find(|folder| folder.is_dir()));
+        // Looking up "." takes the same permission as entering the folder.
+        let directory = launch.directory.map(PathBuf::from).or_else(|| usual.find(|folder| folder.join(".").is_dir()));
         let directory = directory.unwrap_or_else(|| "/".into());
 
         variables.retain(|name, _| !OUTER_VARIABLES.iter().any(|outer| name == outer));
@@ -118,10 +133,8 @@ impl Plan {
         name.to_string_lossy().replace(char::is_control, "\u{fffd}")
     }
 
-    /// Whether the program will prompt for commands, as `bash --norc` does and `bash -c make` does not.
     pub fn is_interactive_shell(&self) -> bool {
-        let is_plain_option = |word: &OsString| word.as_encoded_bytes().starts_with(b"-");
-        self.default_shell || (is_shell(&self.program_name()) && self.arguments.iter().all(is_plain_option))
+        self.default_shell || (is_shell(&self.program_name()) && is_interactive(&self.arguments))
     }
 
     pub fn start(self, size: PtySize) -> Result<Started> {

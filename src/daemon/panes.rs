@@ -31,8 +31,8 @@ pub struct Pane {
     size: PtySize,
     program: Arc<Program>,
     mailbox: Arc<Mailbox>,
-    /// From OSC 7.
-    reported_directory: Option<PathBuf>,
+    /// From OSC 7, with the job that had the terminal. A job's report ends with the job.
+    reported_directory: Option<(PathBuf, u32)>,
     closes_when_it_ends: bool,
     /// The program's pid is free for reuse. Its session is still ours while one of `survivors` is in it.
     reaped: bool,
@@ -54,7 +54,9 @@ pub struct Panes {
 impl Pane {
     pub fn directory(&self) -> PathBuf {
         let of_process = || (!self.reaped).then(|| self.program.directory()).flatten();
-        self.reported_directory.clone().or_else(of_process).unwrap_or_else(|| self.info.directory.clone())
+        let stands = |job: u32| job == self.info.pid || !process::job_is_gone(job, self.info.pid);
+        let reported = self.reported_directory.clone().filter(|(_, job)| stands(*job));
+        reported.map(|(directory, _)| directory).or_else(of_process).unwrap_or_else(|| self.info.directory.clone())
     }
 
     pub fn runs_agent(&self) -> bool {
@@ -294,8 +296,9 @@ impl Daemon {
                     changes.title.into_iter().for_each(|title| pane.info.title = title);
                     changes.status.into_iter().for_each(|status| pane.info.status = status);
                     if let Some(directory) = changes.directory {
-                        pane.info.directory = as_text(directory.clone());
-                        pane.reported_directory = Some(directory);
+                        let job = pane.program.pty.foreground().unwrap_or(pane.info.pid);
+                        pane.reported_directory = directory.map(|directory| (directory, job));
+                        pane.info.directory = as_text(pane.directory());
                     }
                 });
             }

@@ -3,6 +3,7 @@
 pub mod background;
 pub mod files;
 pub mod memory;
+pub mod name;
 pub mod process;
 pub mod pty;
 pub mod socket;

@@ -12,7 +12,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use rustix::fs::{Mode, OFlags};
-use rustix::termios::{self, InputModes, OptionalActions, QueueSelector, Winsize};
+use rustix::termios::{self, InputModes, LocalModes, OptionalActions, QueueSelector, Winsize};
 
 use crate::base::geometry::Size;
 use crate::model::screen::GridSize;
@@ -96,6 +96,11 @@ impl Pty {
     /// The process group that has the terminal. `None` once the session is over.
     pub fn foreground(&self) -> Option<u32> {
         termios::tcgetpgrp(&self.0).ok().map(|group| group.as_raw_pid() as u32)
+    }
+
+    /// Whether the kernel edits the input a line at a time, as it does for a program with no editor of its own.
+    pub fn edits_lines(&self) -> bool {
+        termios::tcgetattr(&self.0).is_ok_and(|modes| modes.local_modes.contains(LocalModes::ICANON))
     }
 
     /// Zero once every program has let go of the terminal.

@@ -36,7 +36,7 @@ pub enum TerminalEvent {
     Notification { title: String, body: String },
     Clipboard(String),
     Title(String),
-    Directory(PathBuf),
+    Directory { host: String, path: PathBuf },
     Status(Status),
 }
 
@@ -114,6 +114,21 @@ impl Terminal {
     /// False while something is on that would harm a shell, or a status record claims that its program runs.
     pub fn input_modes_are_default(&self) -> bool {
         self.emulator.suits_a_shell() && !self.parser.is_in_string()
+    }
+
+    /// Whether the alternate screen, the mouse, a keyboard protocol or a hidden cursor is on.
+    pub fn is_taken_over(&self) -> bool {
+        self.emulator.is_taken_over()
+    }
+
+    /// Whether it is taken over, and already was when a line editor turned bracketed paste on.
+    pub fn prompted_while_taken_over(&self) -> bool {
+        self.emulator.prompt_found_modes && self.is_taken_over()
+    }
+
+    /// Leaves the alternate screen, and takes along the cursor's row, where a shell has drawn its prompt.
+    pub fn rescue_prompt(&mut self) {
+        self.emulator.surface.leave_alternate_with_row();
     }
 
     /// Undoes what a dead program left on. The text stays, and so do the modes that shells set for themselves.

@@ -204,6 +204,103 @@ fn a_program_that_lends_the_terminal_keeps_its_modes() {
     assert_eq!(mouse_tracking(&muster, pane), MouseTracking::Off);
 }
 
+/// Runs a command while the daemon is stopped, so that all of its output is read once it has made the file `done`.
+fn run_unseen(muster: &Muster, pane: PaneId, command: &str) {
+    muster.enter(pane, &format!("echo >ready; until [ -e go ]; do :; done; {command}"));
+    muster.wait_for_file("ready");
+    let daemon = muster.daemon_pid().unwrap();
+    signal(daemon, Signal::STOP);
+    muster.write("go", "");
+    muster.wait_for_file("done");
+    signal(daemon, Signal::CONT);
+}
+
+#[test]
+fn modes_that_are_read_after_the_terminal_is_lent_stay_until_the_lender_ends() {
+    let muster = Muster::new();
+    let pane = bash(&muster);
+    muster.write("lend", r#"set -m; sh -c "echo child; echo >done; read line"; echo back; read line"#);
+    run_unseen(&muster, pane, "sh program '. ./lend'");
+    muster.wait_for_text(pane, "drawnchild");
+    muster.enter(pane, "");
+    assert!(muster.wait_for_text(pane, "\nback").contains("drawn"));
+    assert_eq!(mouse_tracking(&muster, pane), MouseTracking::Motion);
+    muster.enter(pane, "");
+    assert!(!muster.wait_for_text(pane, "<2>").contains("drawn"));
+}
+
+#[test]
+fn modes_go_even_if_their_job_was_gone_before_they_were_read() {
+    for shell in [&["bash", "--norc"][..], &["sh"]] {
+        let muster = Muster::new();
+        muster.write("program", FULL_SCREEN);
+        let pane = muster.new_pane(&[&["--"], shell].concat());
+        muster.enter(pane, "PS1=first$((0+1)):");
+        muster.wait_for_text(pane, "first1:");
+        run_unseen(&muster, pane, "sh program 'echo; kill -9 $$'; PS1=next$((1+1)):; echo >done");
+        muster.wait_for("the prompt on the main screen", || {
+            let screen = muster.read(pane);
+            screen.contains("first1:") && screen.trim_end().ends_with("\nnext2:") && !screen.contains("drawn")
+        });
+        assert_eq!(mouse_tracking(&muster, pane), MouseTracking::Off);
+        muster.wait_for_state(pane, State::Unknown);
+        muster.send(pane, &["never"]);
+        muster.send(pane, &["--key", "ctrl+u"]);
+        muster.enter(pane, "echo $((7*7))");
+        muster.wait_for_text(pane, "\n49\n");
+    }
+}
+
+#[test]
+fn modes_of_the_shell_itself_and_of_its_widgets_stay() {
+    let muster = Muster::new();
+    let pane = bash(&muster);
+    let stay = |text: &str| {
+        muster.wait_for_text(pane, text);
+        assert_eq!(mouse_tracking(&muster, pane), MouseTracking::Motion, "{text}");
+        StandIn::observer(&muster).call(Request::ResetModes(pane));
+    };
+    muster.enter(pane, r"printf '\033[?1003h'");
+    stay("<2>");
+    // As fish does, which sets its modes after bracketed paste.
+    muster.enter(pane, r"PS1='\[\033[?1003h\]own$((1+2))'; sh -c :");
+    stay("own3");
+    muster.enter(pane, r#"PS1='<$((++n))>'; bind -x '"w": x=$(sh program "read line" >/dev/tty)'; sh -c :"#);
+    muster.wait_for_text(pane, "<3>");
+    muster.send(pane, &["w"]);
+    stay("drawn");
+}
+
+#[test]
+fn output_that_is_slow_to_parse_does_not_hold_up_input() {
+    let muster = Muster::new();
+    // Each fills two million cells, so one read holds many seconds of work.
+    muster.write("slow", format!("\x1b]2;started\x07{}\x1b]2;finished\x07", "\x1b#8".repeat(1300)));
+    let pane = muster.new_pane(&["--size", "2000x1000", "--", "sh", "-c", "cat slow; read line; echo $line >got; cat"]);
+    muster.wait_for("the work to start", || muster.pane(pane).title != "sh");
+    muster.enter(pane, "heard");
+    assert_eq!(muster.wait_for_file("got"), "heard");
+    assert_ne!(muster.pane(pane).title, "finished");
+}
+
+#[test]
+fn a_reported_folder_counts_only_on_this_machine_and_while_its_job_lives() {
+    let muster = Muster::new();
+    let pane = bash(&muster);
+    let report =
+        |host: &str, title: &str| format!(r#"printf "\033]7;file://{host}/usr\007\033]2;{title}\007"; read line"#);
+    let folder_at =
+        |title: &str| muster.wait_for(title, || Some(muster.pane(pane)).filter(|pane| pane.title == title)).cwd;
+    let steps = [report("$(uname -n)", "near"), report("far.example", "far"), report("localhost", "back")];
+    muster.enter(pane, &format!("sh -c '{}'", steps.join("; ")));
+    for (title, folder) in [("near", "/usr".as_ref()), ("far", muster.root()), ("back", "/usr".as_ref())] {
+        assert_eq!(folder_at(title), folder, "{title}");
+        muster.enter(pane, "");
+    }
+    muster.wait_for_text(pane, "<2>");
+    assert_eq!(muster.pane(pane).cwd, muster.root());
+}
+
 #[test]
 fn last_words_that_are_read_late_stay_on_the_alternate_screen() {
     let muster = Muster::new();

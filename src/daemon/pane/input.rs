@@ -75,6 +75,14 @@ impl InputQueue {
     }
 }
 
+pub fn has_enter(input: &Input) -> bool {
+    match input {
+        Input::Key(event) => event.chord.key == Key::Enter && event.phase != KeyPhase::Release,
+        Input::Text(text) | Input::Paste(text) => text.contains(['\r', '\n']),
+        Input::Mouse(_) => false,
+    }
+}
+
 fn is_interrupt(input: &Input) -> bool {
     match input {
         Input::Key(event) => {

@@ -94,8 +94,10 @@ impl Mailbox {
         }
     }
 
-    /// Call only when the descriptor is readable.
     pub(super) fn take(&self) -> io::Result<Vec<Command>> {
+        if self.letters.lock().commands.is_empty() {
+            return Ok(Vec::new());
+        }
         (&self.bell.0).read_exact(&mut [0])?;
         Ok(std::mem::take(&mut *self.letters.lock()).commands)
     }

@@ -1,6 +1,7 @@
 //! One pane's thread, which owns its terminal emulator and does all its IO. Knows nothing of desks or other panes.
 
 mod input;
+mod leftovers;
 mod mailbox;
 mod owners;
 mod program;

@@ -1,7 +1,6 @@
 //! Which job turned a pane's modes on or reported its status, so that neither outlives the job.
 
 use super::program::Program;
-use crate::daemon::launch::is_shell;
 use crate::host::process;
 use crate::model::pane::State;
 use crate::term::Terminal;
@@ -28,12 +27,14 @@ pub type Reset = fn(&mut Terminal);
 pub struct Owners {
     /// Oldest first, each with the modes that it found.
     groups: Vec<(u32, Modes)>,
+    /// The last job to change the modes, and the process group that started it.
+    lent: Option<(u32, u32)>,
     modes: Modes,
 }
 
 impl Owners {
     pub fn new(terminal: &Terminal) -> Self {
-        Self { groups: Vec::new(), modes: Modes::of(terminal) }
+        Self { groups: Vec::new(), lent: None, modes: Modes::of(terminal) }
     }
 
     /// Call after output. Asks the system only when the modes have changed.
@@ -50,6 +51,7 @@ impl Owners {
             && self.groups.len() < MOST_OWNERS
         {
             self.groups.push((group, before));
+            self.lent = process::describe(group).and_then(|job| Some((group, process::describe(job.parent)?.group)));
         }
     }
 
@@ -69,6 +71,11 @@ impl Owners {
         self.groups.iter().any(|(owner, _)| *owner == group)
     }
 
+    /// Whether a job other than this shell answers for the modes, as a stopped one does.
+    pub fn has_job_beside(&self, shell: u32, program: &Program) -> bool {
+        self.groups.iter().any(|(group, _)| ![shell, program.pid].contains(group))
+    }
+
     /// What to undo, if a job has ended and left its modes or status behind. Call between reading output and parsing it.
     pub fn due_reset(&mut self, program: &Program) -> Option<Reset> {
         // The pane's own program has no shell to go back to, so an agent that was started directly costs no call.
@@ -77,13 +84,26 @@ impl Owners {
         let foreground = jobs.peek().and_then(|_| program.pty.foreground())?;
         let ended: Vec<_> = jobs.filter(|job| *job != foreground && process::job_is_gone(*job, program.pid)).collect();
         ended.first()?;
+        let found = self.groups.iter().find(|(group, _)| ended.contains(group)).map(|(_, found)| *found);
         self.groups.retain(|(group, _)| !ended.contains(group));
-        program.set_agent(program.agent().filter(|agent| !ended.contains(agent)));
-        if !self.owns_modes(foreground) {
+        let agent_ended = program.agent().is_some_and(|agent| ended.contains(&agent));
+        if agent_ended {
+            program.set_agent(None);
+        }
+        if program.prompts(foreground) {
+            // A shell keeps the few modes that shells set, if it is one that sets them.
+            return Some(if self.owns_modes(foreground) { Terminal::program_ended } else { Terminal::reset_modes });
+        }
+        // Output is read late, so modes that seemed a child's may be those of the program that lent it the terminal.
+        // That program answers for them from now on. The shell's next job has no such claim.
+        let is_lender = self.lent.is_some_and(|(job, parent)| parent == foreground && ended.contains(&job));
+        if !is_lender && !self.owns_modes(foreground) {
             return Some(Terminal::reset_modes);
         }
-        // A shell keeps the few modes that shells set. A program that lent the terminal to a child keeps all.
-        process::describe(foreground).is_none_or(|leader| is_shell(&leader.name)).then_some(Terminal::program_ended)
+        if let Some(found) = found.filter(|_| !self.owns_modes(foreground)) {
+            self.groups.push((foreground, found));
+        }
+        None
     }
 }
 

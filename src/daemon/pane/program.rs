@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::daemon::launch::is_shell;
+use crate::daemon::launch::{is_interactive, is_shell};
 use crate::host::process;
 use crate::host::pty::Pty;
 
@@ -42,6 +42,12 @@ impl Program {
     pub(super) fn is_own_shell(&self, pid: u32) -> bool {
         let is_still_shell = |name: &str| is_shell(name) || name == self.name;
         self.interactive_shell && pid == self.pid && process::describe(pid).is_some_and(|now| is_still_shell(&now.name))
+    }
+
+    /// Whether this is a shell that takes the user's commands: the pane's own, or one started from it.
+    pub(super) fn prompts(&self, pid: u32) -> bool {
+        let has_shell_name = || process::describe(pid).is_some_and(|now| is_shell(&now.name));
+        self.is_own_shell(pid) || (has_shell_name() && process::arguments(pid).is_some_and(|all| is_interactive(&all)))
     }
 
     /// One name for each process group, stopped and background ones too, leaving out a shell that waits.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::base::PaneId;
 use crate::daemon::{Inbox, Message};
+use crate::host::name;
 use crate::host::process::Process;
 use crate::model::pane::{Exit, Status};
 use crate::protocol::Notice;
@@ -37,7 +38,8 @@ pub enum Report {
 #[derive(Default)]
 pub struct Changes {
     pub title: Option<String>,
-    pub directory: Option<PathBuf>,
+    /// The inner value is `None` for a folder on another machine.
+    pub directory: Option<Option<PathBuf>>,
     pub status: Option<Status>,
     pub clipboard: Option<String>,
 }
@@ -95,7 +97,9 @@ impl Reporter {
                 assert!(title != "muster: panic for a test", "a program asked for this panic");
                 self.pending.get_or_insert_default().title = Some(title);
             }
-            TerminalEvent::Directory(directory) => self.pending.get_or_insert_default().directory = Some(directory),
+            TerminalEvent::Directory { host, path } => {
+                self.pending.get_or_insert_default().directory = Some(name::is_local(&host).then_some(path));
+            }
             TerminalEvent::Status(status) => self.pending.get_or_insert_default().status = Some(status),
             TerminalEvent::Clipboard(text) => self.pending.get_or_insert_default().clipboard = Some(text),
         }

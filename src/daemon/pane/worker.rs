@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
-use super::input::InputQueue;
+use super::input::{InputQueue, has_enter};
+use super::leftovers::Leftovers;
 use super::mailbox::{Command, Mailbox};
 use super::owners::{Owners, Reset, farewell_length};
 use super::program::Program;
@@ -35,6 +36,10 @@ const GATHER: Duration = Duration::from_millis(2);
 const LONGEST_FRAME: Duration = Duration::from_secs(1);
 /// By this time after a key, a shell has started the command, which may never be quiet.
 const COMMAND_STARTED: Duration = Duration::from_millis(250);
+/// Output that is slow to parse is put aside after this long, for input, questions and the screen.
+const LONGEST_STRETCH: Duration = Duration::from_millis(10);
+/// A shell that has been quiet this long has drawn its prompt.
+const PROMPT_DRAWN: Duration = Duration::from_millis(20);
 const QUIET: Duration = Duration::from_secs(1);
 /// Less output than this frees too little to be worth a walk over the heap.
 const WORTH_RELEASING: usize = 2 << 10;
@@ -51,12 +56,16 @@ pub struct Worker {
     program_end: Option<ProgramEnd>,
     /// Every process has let go of the PTY.
     hung_up: bool,
+    /// How the program has ended, until its last output is read.
+    ending: Option<Exit>,
+    closed: bool,
     mailbox: Arc<Mailbox>,
     terminal: Terminal,
     size: PtySize,
     settings: Arc<Settings>,
     input: InputQueue,
     owners: Owners,
+    leftovers: Leftovers,
     viewers: Viewers,
     reporter: Reporter,
     /// Reads of the screen that wait for a frame to end.
@@ -65,6 +74,7 @@ pub struct Worker {
     frame_deadline: Option<Instant>,
     rest_at: Option<Instant>,
     look_at: Option<Instant>,
+    tidy_at: Option<Instant>,
     /// Bytes of output since the last rest, or more than `WORTH_RELEASING` after other work that takes memory.
     churn: usize,
 }
@@ -85,12 +95,15 @@ impl Worker {
             program,
             program_end: Some(program_end),
             hung_up: false,
+            ending: None,
+            closed: false,
             mailbox,
             terminal,
             size,
             settings,
             input: InputQueue::default(),
             owners,
+            leftovers: Leftovers::default(),
             viewers: Viewers::default(),
             reporter,
             waiting_reads: Vec::new(),
@@ -98,6 +111,7 @@ impl Worker {
             frame_deadline: None,
             rest_at: None,
             look_at: None,
+            tidy_at: None,
             churn: 0,
         }
     }
@@ -105,7 +119,7 @@ impl Worker {
     /// Returns when the pane is closed.
     pub fn run(mut self) -> Result<()> {
         let mut buffer = [0; READ_SIZE];
-        loop {
+        while !self.closed {
             let (has_mail, has_output) = self.wait().context("cannot wait for the program")?;
             if has_output {
                 let count = self.read(&mut buffer)?;
@@ -113,19 +127,49 @@ impl Worker {
                 let gathering = || self.gather_until.unwrap_or_else(|| Instant::now() + GATHER);
                 self.gather_until = (count >= FULL_READ).then(gathering);
             }
-            if has_mail && !self.take_mail()? {
-                return Ok(());
+            // Mail may hold a key, which must not be encoded for a dead program.
+            if self.tidy_at.take_if(|at| !has_output && (has_mail || *at <= Instant::now())).is_some() {
+                self.tidy();
             }
-            self.meet_deadlines();
-            self.flush_input();
-            if self.gather_until.is_none() {
-                self.show();
+            self.attend()?;
+            if let Some(exit) = self.ending.take() {
+                self.end(exit)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Does all but take output.
+    fn attend(&mut self) -> Result<()> {
+        self.take_mail()?;
+        self.meet_deadlines();
+        self.flush_input();
+        if self.gather_until.is_none() {
+            self.show();
+        }
+        Ok(())
+    }
+
+    fn may_have_leftovers(&self) -> bool {
+        self.leftovers.suspect(&self.terminal).is_some_and(|shell| !self.owners.has_job_beside(shell, &self.program))
+    }
+
+    fn tidy(&mut self) {
+        if let Some(reset) = self.leftovers.due_reset(&self.terminal, &self.program) {
+            self.terminal.rescue_prompt();
+            self.reset(reset);
         }
     }
 
     fn wait(&self) -> io::Result<(bool, bool)> {
-        let deadlines = [self.gather_until, self.frame_deadline, self.rest_at, self.look_at, self.reporter.deadline()];
+        let deadlines = [
+            self.gather_until,
+            self.frame_deadline,
+            self.rest_at,
+            self.look_at,
+            self.tidy_at,
+            self.reporter.deadline(),
+        ];
         let patience = deadlines.into_iter().flatten().min().map(|at| at.saturating_duration_since(Instant::now()));
         let timeout = patience.map(Timespec::try_from).transpose().map_err(io::Error::other)?;
         let interest = if self.input.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT };
@@ -156,22 +200,25 @@ impl Worker {
 
     fn take_output(&mut self, output: &[u8]) -> Result<()> {
         let Some(reset) = self.owners.due_reset(&self.program) else {
-            self.parse(output);
-            return Ok(());
+            return self.parse(output);
         };
         // The reset comes before the shell's output, so that the modes which the shell sets itself survive.
         let output = self.drain(output.to_vec())?;
         let (farewell, rest) = output.split_at(farewell_length(&output));
-        self.parse(farewell);
+        self.parse(farewell)?;
         self.reset(reset);
-        self.parse(rest);
-        Ok(())
+        self.parse(rest)
     }
 
-    fn parse(&mut self, mut output: &[u8]) {
-        let now = Instant::now();
-        self.stir(output.len(), now);
-        while !output.is_empty() {
+    fn parse(&mut self, mut output: &[u8]) -> Result<()> {
+        let (mut now, length) = (Instant::now(), output.len());
+        self.stir(length, now);
+        while !output.is_empty() && !self.closed {
+            if output.len() < length && now.elapsed() >= LONGEST_STRETCH {
+                self.attend()?;
+                now = Instant::now();
+                self.stir(0, now);
+            }
             output = &output[self.terminal.feed(output, true)..];
             self.viewers.screen_changed();
             self.take_effects(now, true);
@@ -186,6 +233,8 @@ impl Worker {
             }
         }
         self.owners.note_modes(&self.terminal, &self.program);
+        self.tidy_at = self.may_have_leftovers().then_some(now + PROMPT_DRAWN);
+        Ok(())
     }
 
     /// Passes on what the terminal has to say to the program and to the daemon.
@@ -263,8 +312,7 @@ impl Worker {
         }
     }
 
-    /// Says whether the pane is still open.
-    fn take_mail(&mut self) -> Result<bool> {
+    fn take_mail(&mut self) -> Result<()> {
         for command in self.mailbox.take()? {
             match command {
                 Command::Input { input, echo_to, responder } => responder.send(self.take_input(&input, echo_to)),
@@ -284,20 +332,23 @@ impl Worker {
                 Command::Watch(client, subscription) => self.viewers.add(client, subscription),
                 Command::Unwatch(client) => self.viewers.remove(client),
                 Command::Credit(client) => self.viewers.credit(client),
-                Command::Ended(exit) => self.end(exit)?,
+                Command::Ended(exit) => self.ending = Some(exit),
                 Command::Close => {
                     self.change(Terminal::end_synchronizing);
                     self.show();
-                    return Ok(false);
+                    self.closed = true;
                 }
             }
         }
-        Ok(true)
+        Ok(())
     }
 
     fn take_input(&mut self, input: &Input, echo_to: Option<ClientId>) -> Result<Reply> {
         let program_end = self.program_end.as_ref().ok_or_else(|| anyhow!("the program has ended"))?;
         if self.input.push(input, &self.terminal.input_modes(), program_end)? {
+            if has_enter(input) {
+                self.leftovers.note_enter(&self.program);
+            }
             self.flush_input();
             if let Some(client) = echo_to {
                 self.look_at = Some(Instant::now() + COMMAND_STARTED);
@@ -337,7 +388,7 @@ impl Worker {
         let survivors = process::in_session(self.program.pid);
         let output = self.drain(Vec::new())?;
         self.take_output(&output)?;
-        self.parse(MOUSE_OFF);
+        self.parse(MOUSE_OFF)?;
         self.change(Terminal::end_synchronizing);
         (self.program_end, self.input) = (None, InputQueue::default());
         self.show();

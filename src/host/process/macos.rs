@@ -23,6 +23,30 @@ pub fn describe(pid: u32) -> Option<Process> {
     (info.pbi_status != libc::SZOMB).then_some(Process { pid, parent: info.pbi_ppid, group: info.pbi_pgid, name })
 }
 
+/// A number that grows whenever the process reaps a child: the time that they lived.
+pub fn ended_children(pid: u32) -> Option<u64> {
+    let mut usage = MaybeUninit::<libc::rusage_info_v1>::uninit();
+    // SAFETY: The flavour is that of the buffer, which is used only if the kernel filled it.
+    unsafe {
+        let filled = libc::proc_pid_rusage(pid as i32, libc::RUSAGE_INFO_V1, usage.as_mut_ptr().cast()) == 0;
+        filled.then(|| usage.assume_init().ri_child_elapsed_abstime)
+    }
+}
+
+/// Without the program's name.
+pub fn arguments(pid: u32) -> Option<Vec<OsString>> {
+    /// `kern.argmax`.
+    const MOST: usize = 1 << 20;
+    let (mut name, mut area, mut size) = ([libc::CTL_KERN, libc::KERN_PROCARGS2, pid as i32], vec![0u8; MOST], MOST);
+    // SAFETY: The lengths are those of the name and the buffer.
+    let failed =
+        unsafe { libc::sysctl(name.as_mut_ptr(), 3, area.as_mut_ptr().cast(), &mut size, std::ptr::null_mut(), 0) };
+    // The count comes first, then the executable's path, padding, and the words.
+    let (count, words) = area.get(..size).filter(|_| failed == 0)?.split_first_chunk()?;
+    let words = words.split(|byte| *byte == 0).skip(1).skip_while(|word| word.is_empty());
+    Some(words.take(u32::from_ne_bytes(*count) as usize).skip(1).map(|word| OsString::from_vec(word.into())).collect())
+}
+
 pub fn directory(pid: u32) -> Option<PathBuf> {
     let info: libc::proc_vnodepathinfo = read(pid, libc::PROC_PIDVNODEPATHINFO)?;
     Some(text(info.pvi_cdir.vip_path.as_flattened()).into())

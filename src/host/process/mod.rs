@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::time::{Duration, Instant};
 
-pub use platform::{describe, directory};
+pub use platform::{arguments, describe, directory, ended_children};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions};
 

@@ -60,11 +60,14 @@ impl Emulator {
 
     /// From `file://host/path`.
     fn set_directory(&mut self, url: &str) {
-        let path = url.strip_prefix("file://").and_then(|rest| rest.get(rest.find('/')?..));
-        if let Some(Ok(path)) = path.map(|path| percent_encoding::percent_decode_str(path).decode_utf8())
+        if let Some((host, path)) = url.strip_prefix("file://").and_then(|rest| rest.split_at_checked(rest.find('/')?))
+            && let Ok(path) = percent_encoding::percent_decode_str(path).decode_utf8()
             && !path.contains(char::is_control)
         {
-            self.announce(TerminalEvent::Directory(path.into_owned().into()));
+            self.announce(TerminalEvent::Directory {
+                host: printable(host, LONGEST_TITLE),
+                path: path.into_owned().into(),
+            });
         }
     }
 

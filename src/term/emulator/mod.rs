@@ -48,6 +48,8 @@ pub struct Emulator {
     palette: Palette,
     styles: StyleCache,
     stop_after_frame: bool,
+    /// A line editor has started, by turning bracketed paste on, and found the terminal taken over.
+    pub prompt_found_modes: bool,
 }
 
 impl Emulator {
@@ -63,6 +65,7 @@ impl Emulator {
             palette,
             styles: StyleCache::default(),
             stop_after_frame: false,
+            prompt_found_modes: false,
         }
     }
 
@@ -147,6 +150,7 @@ impl Emulator {
     }
 
     pub fn program_ended(&mut self) {
+        self.prompt_found_modes = false;
         self.surface.leave_alternate(true);
         self.surface.reset_typing();
         self.state.modes = self.state.modes.kept_for_a_shell();

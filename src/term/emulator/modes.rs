@@ -119,6 +119,13 @@ impl Emulator {
         }
     }
 
+    /// Whether a mode is on that no shell sets before it turns bracketed paste on.
+    pub fn is_taken_over(&self) -> bool {
+        let input = self.input_modes();
+        let changes_keys = input.kitty_flags != 0 || input.modify_other_keys != 0;
+        changes_keys || input.alternate_screen || input.mouse != MouseTracking::Off || self.state.modes.cursor_hidden
+    }
+
     pub(super) fn keyboard(&mut self) -> &mut Keyboard {
         &mut self.state.modes.keyboards[usize::from(self.surface.is_alternate())]
     }
@@ -172,6 +179,7 @@ impl Emulator {
                 surface.save_cursor();
                 surface.enter_alternate();
             }
+            (2004, _) => self.prompt_found_modes = on && self.is_taken_over(),
             (2026, false) if was_on && self.stop_after_frame => self.end_turn(),
             _ => {}
         }

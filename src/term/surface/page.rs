@@ -150,6 +150,23 @@ impl Surface {
         }
     }
 
+    /// The cursor's row goes on a fresh row of the main screen, and the cursor keeps its column.
+    pub fn leave_alternate_with_row(&mut self) {
+        if !self.is_alternate() {
+            return;
+        }
+        let Page { lines, cursor, .. } = self.page();
+        self.leave_alternate(true);
+        self.region = 0..self.rows.len();
+        if self.column() > 0 {
+            self.line_feed();
+        }
+        let mut main = self.page();
+        main.lines[main.cursor.place.row].clone_from(&lines[cursor.place.row]);
+        main.cursor.place.column = cursor.place.column;
+        self.show(&main);
+    }
+
     pub fn resize(&mut self, new: GridSize) {
         let old = self.size();
         if old == new {

@@ -90,7 +90,7 @@ fn replies_and_events_that_nobody_takes_are_bounded() {
     (0..1000).for_each(|number| terminal.write(format!("\x1b]0;{number}\x07")));
     let (replies, events) = (terminal.take_replies(), terminal.take_events());
     assert!(replies.len() < 1_100_000 && replies.ends_with(b"c") && events.len() < 200);
-    assert_eq!(events.first(), Some(&TerminalEvent::Directory("/kept".into())));
+    assert_eq!(events.first(), Some(&TerminalEvent::Directory { host: String::new(), path: "/kept".into() }));
     assert_eq!(events.last(), Some(&TerminalEvent::Title("999".into())));
 }
 

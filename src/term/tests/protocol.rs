@@ -162,7 +162,7 @@ fn commands_become_events() {
     assert_eq!(titles, ["sh", "vim", "sh", ""].map(|title| Title(title.into())));
     assert_eq!(
         events("\x1b]7;file://box/a%20b/é\x1b\\\x1b]7;file:///a%0Ab\x07\x1b]7;/c\x07"),
-        [Directory("/a b/é".into())]
+        [Directory { host: "box".into(), path: "/a b/é".into() }]
     );
     assert_eq!(events("\x1b]52;c;b2xk\x07\x1b]52;;YQpi\x07\x1b]52;c;!\x07\x1b]52;c;?\x07"), [Clipboard("a\nb".into())]);
     assert_eq!(
