@@ -11,6 +11,8 @@ pub enum Target {
     /// Focuses the pane first.
     PaneAction(PaneId, Action),
     Tab(usize),
+    /// The arrow that leads to this tab, which is out of view.
+    TabPage(usize),
     Title(PaneId),
     Terminal(PaneId),
     Scrollbar(PaneId),

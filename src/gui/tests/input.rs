@@ -55,11 +55,8 @@ fn an_input_method_sends_only_what_it_commits() {
 
 #[test]
 fn the_prefix_takes_one_key_and_pressed_twice_reaches_the_program() {
-    let folder = tempfile::tempdir().unwrap();
-    crate::config::save_changes(folder.path(), &[Change::Keymap("prefix".into())]).unwrap();
-    let settings = crate::config::load(folder.path()).unwrap();
-    let prefix = settings.keymap.prefix.unwrap();
-    let mut rig = Rig::with_settings(2, settings);
+    let mut rig = Rig::with_keymap(2, "prefix");
+    let prefix = rig.stage.workbench.mirror.settings.keymap.prefix.unwrap();
     rig.print(FIRST, "\x1b[>1u");
     rig.press(&format!("{prefix} z z {prefix} {prefix}"));
     assert!(rig.desk.tab().unwrap().zoomed);

@@ -2,6 +2,8 @@
 
 mod drawing;
 mod input;
+mod order;
+mod random;
 mod reading;
 
 use std::collections::BTreeMap;
@@ -14,11 +16,12 @@ use super::workbench::{Effect, Workbench};
 use crate::base::geometry::{Point, Size};
 use crate::base::{DeskId, PaneId};
 use crate::client::Mirror;
-use crate::config::Settings;
+use crate::config::{Change, Settings};
 use crate::model::input::{KeyEvent, MouseButton};
 use crate::model::layout::{Desk, Place};
 use crate::model::pane::{Environment, PaneInfo, Status};
-use crate::protocol::{ClientMessage, Event, Reply, Request, ServerMessage};
+use crate::model::screen::GridSize;
+use crate::protocol::{ClientMessage, Event, Placement, Reply, Request, ServerMessage};
 use crate::term::input::encode;
 use crate::term::{Terminal, Viewer};
 
@@ -29,9 +32,15 @@ struct Rig {
     stage: Stage,
     desk: Desk,
     terminals: BTreeMap<PaneId, (Terminal, Viewer)>,
+    /// How many panes there have been.
+    started: u32,
     watched: Vec<PaneId>,
     /// The bytes that programs were sent.
     typed: Vec<u8>,
+    /// The same, for each pane.
+    typed_in: BTreeMap<PaneId, String>,
+    /// `None` leaves a paste unanswered.
+    clipboard: Option<String>,
     /// Effects that the rig does not carry out itself.
     effects: Vec<Effect>,
 }
@@ -39,6 +48,12 @@ struct Rig {
 impl Rig {
     fn new(panes: u32) -> Self {
         Self::with_settings(panes, Settings::default())
+    }
+
+    fn with_keymap(panes: u32, name: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        crate::config::save_changes(folder.path(), &[Change::Keymap(name.into())]).unwrap();
+        Self::with_settings(panes, crate::config::load(folder.path()).unwrap())
     }
 
     fn with_settings(panes: u32, settings: Settings) -> Self {
@@ -50,7 +65,17 @@ impl Rig {
         (1..=panes).for_each(|pane| desk.insert(PaneId(pane), Place::Anywhere, pane == 1, &viewport));
         let terminal = |(pane, size)| (pane, (Terminal::new(size, 1000, palette.clone()), Viewer::default()));
         let terminals = desk.sizes(&viewport).into_iter().map(terminal).collect();
-        let mut rig = Self { stage, desk, terminals, watched: Vec::new(), typed: Vec::new(), effects: Vec::new() };
+        let mut rig = Self {
+            stage,
+            desk,
+            terminals,
+            started: panes,
+            watched: Vec::new(),
+            typed: Vec::new(),
+            typed_in: BTreeMap::new(),
+            clipboard: None,
+            effects: Vec::new(),
+        };
         (1..=panes).for_each(|pane| rig.describe(PaneId(pane), "", Status::default()));
         rig.publish_desk();
         rig.settle();
@@ -85,16 +110,20 @@ impl Rig {
     }
 
     fn print(&mut self, pane: PaneId, text: &str) {
+        self.feed(pane, text);
+        self.settle();
+    }
+
+    fn feed(&mut self, pane: PaneId, text: &str) {
         let mut bytes = text.as_bytes();
         while !bytes.is_empty() {
             bytes = &bytes[self.terminals.get_mut(&pane).unwrap().0.feed(bytes, false)..];
         }
-        self.settle();
     }
 
     /// Passes messages both ways until neither side has more to say.
     fn settle(&mut self) {
-        for _ in 0..20 {
+        for _ in 0..200 {
             let watched = self.terminals.iter_mut().filter(|(pane, _)| self.watched.contains(pane));
             let diffs: Vec<_> =
                 watched.filter_map(|(pane, (terminal, viewer))| Some((*pane, terminal.diff(viewer)?))).collect();
@@ -112,7 +141,11 @@ impl Rig {
     }
 
     fn perform(&mut self, effect: Effect) {
+        if let (Effect::Paste(_, ticket), Some(text)) = (&effect, &self.clipboard) {
+            return self.stage.workbench.paste(*ticket, Some(text.clone()));
+        }
         let Effect::Send(ClientMessage { ticket, request }) = effect.clone() else { return self.effects.push(effect) };
+        let (mut result, viewport) = (Ok(Reply::Done), self.stage.workbench.viewport());
         match request {
             Request::Watch(panes) => {
                 let hidden = self.terminals.iter_mut().filter(|(pane, _)| !panes.contains(pane));
@@ -120,19 +153,53 @@ impl Rig {
                 self.watched = panes;
             }
             Request::Query { pane, query } => {
-                let result = Ok(Reply::Answer(self.terminals.get_mut(&pane).unwrap().0.answer(&query)));
-                self.stage.workbench.receive(ServerMessage::Reply { ticket: ticket.unwrap(), result });
+                let answer = self.terminals.get_mut(&pane).map(|(terminal, _)| terminal.answer(&query));
+                result = answer.map(Reply::Answer).ok_or_else(|| "no such pane".into());
             }
             Request::Input { pane, input } => {
-                let modes = self.terminals[&pane.or(self.desk.focused()).unwrap()].0.input_modes();
-                self.typed.extend(encode(&input, &modes));
+                if let Some((pane, (terminal, _))) =
+                    pane.or(self.desk.focused()).and_then(|pane| self.terminals.get_key_value(&pane))
+                {
+                    let bytes = encode(&input, &terminal.input_modes());
+                    self.typed_in.entry(*pane).or_default().push_str(&String::from_utf8_lossy(&bytes));
+                    self.typed.extend(bytes);
+                }
             }
             Request::Layout(command) => {
-                self.desk.apply(command, &self.stage.workbench.viewport());
+                self.desk.apply(command, &viewport);
                 self.publish_desk();
             }
+            Request::NewPane { placement: Placement::Desk(place), .. } => {
+                self.started += 1;
+                let (pane, palette) =
+                    (PaneId(self.started), self.stage.workbench.mirror.settings.theme.palette.clone());
+                self.terminals.insert(pane, (Terminal::new(GridSize::SMALLEST, 1000, palette), Viewer::default()));
+                self.desk.insert(pane, place, true, &viewport);
+                self.describe(pane, "", Status::default());
+                self.publish_desk();
+            }
+            Request::ClosePanes { force: false, .. } => result = Ok(Reply::Busy(vec!["sh".into()])),
+            Request::ClosePanes { panes, .. } => panes.into_iter().for_each(|pane| self.close(pane)),
             _ => self.effects.push(effect),
         }
+        if let Some(ticket) = ticket {
+            self.stage.workbench.receive(ServerMessage::Reply { ticket, result });
+        }
+    }
+
+    fn close(&mut self, pane: PaneId) {
+        self.desk.remove(pane);
+        self.terminals.remove(&pane);
+        self.publish_desk();
+        self.event(Event::PaneClosed(pane));
+    }
+
+    /// As `press`, but faster than anything answers.
+    fn press_at_once(&mut self, chords: &str) {
+        for chord in chords.split(' ') {
+            self.stage.workbench.key(KeyEvent::press(chord.parse().unwrap()));
+        }
+        self.settle();
     }
 
     /// Chords, with blanks between them.

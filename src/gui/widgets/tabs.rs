@@ -1,14 +1,17 @@
-//! A row of tabs that shrink to fit, and that keeps the active one in view.
+//! A row of tabs that shrink to fit, and come in pages where there are too many.
 
 use accesskit::Role;
 
+use super::button::icon_button;
 use super::icon::{self, Icon};
 use super::painter::{CONTROL_RADIUS, Label, Painter};
 use crate::base::geometry::{Direction, Rect};
 use crate::gui::target::Target;
+use crate::message;
 use crate::model::color::Rgb;
 
 const NARROWEST: f32 = 64.0;
+const ARROW_WIDTH: f32 = 22.0;
 const WIDEST: f32 = 190.0;
 
 pub struct Tab {
@@ -18,10 +21,28 @@ pub struct Tab {
 
 /// Takes what it needs off the left of the room.
 pub fn paint(painter: &mut Painter<'_>, room: &mut Rect, tabs: &[Tab], active: usize) {
-    let fitting = (room.width / painter.pixels(NARROWEST)).clamp(1, tabs.len().max(1) as i32);
-    let widest = (room.width / fitting).min(painter.pixels(WIDEST));
-    let first = (active + 1).saturating_sub(fitting as usize);
-    for (index, tab) in tabs.iter().enumerate().skip(first).take(fitting as usize) {
+    let (narrowest, arrow_width) = (painter.pixels(NARROWEST), painter.pixels(ARROW_WIDTH));
+    let paged = tabs.len() > 1 && tabs.len() as i32 * narrowest > room.width;
+    let width = room.width - if paged { 2 * arrow_width } else { 0 };
+    let fitting = ((width / narrowest).max(1) as usize).min(tabs.len().max(1));
+    let widest = (width / fitting as i32).min(painter.pixels(WIDEST));
+    // Whole pages, so that a click on a tab never moves it from under the pointer.
+    let first = active / fitting * fitting;
+    let arrow = |painter: &mut Painter<'_>, room: &mut Rect, side, tab: Option<usize>| {
+        let mut slot = room.cut(Direction::Left, if paged { arrow_width } else { 0 });
+        if let Some(tab) = tab.filter(|tab| *tab < tabs.len()) {
+            icon_button(
+                painter,
+                &mut slot,
+                Direction::Left,
+                Icon::Chevron(side),
+                Target::TabPage(tab),
+                message!("more-tabs"),
+            );
+        }
+    };
+    arrow(painter, room, Direction::Left, first.checked_sub(1));
+    for (index, tab) in tabs.iter().enumerate().skip(first).take(fitting) {
         let label = Label::new(&tab.name, if index == active { painter.theme.text } else { painter.theme.dim });
         let icon_width = if tab.icon.is_some() { painter.pixels(18.0) } else { 0 };
         let gap = painter.pixels(2.0);
@@ -40,4 +61,5 @@ pub fn paint(painter: &mut Painter<'_>, room: &mut Rect, tabs: &[Tab], active: u
         }
         painter.label(&mut inside, Direction::Left, &label, 0.0);
     }
+    arrow(painter, room, Direction::Right, Some(first + fitting));
 }

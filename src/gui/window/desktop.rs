@@ -6,13 +6,12 @@ use anyhow::Result;
 use winit::raw_window_handle::HasDisplayHandle;
 
 use super::{Post, Wake};
-use crate::base::PaneId;
 use crate::gui::workbench::Board;
 use crate::message;
 
 pub enum Chore {
     Copy(Board, String),
-    Paste(Board, Option<PaneId>),
+    Paste(Board, u32),
     Open(String),
 }
 
@@ -44,8 +43,13 @@ impl Desktop {
                     Chore::Paste(..) => message!("paste-failed"),
                     Chore::Open(_) => message!("link-failed"),
                 };
-                if let Err(error) = perform(chore, &mut clipboard, &post) {
+                let ticket = if let Chore::Paste(_, ticket) = chore { Some(ticket) } else { None };
+                let text = perform(chore, &mut clipboard).unwrap_or_else(|error| {
                     post.send(Wake::Failed { title, cause: format!("{error:#}") });
+                    None
+                });
+                if let Some(ticket) = ticket {
+                    post.send(Wake::Pasted { ticket, text });
                 }
             }
         })?;
@@ -59,9 +63,11 @@ impl Desktop {
     }
 }
 
-fn perform(chore: Chore, clipboard: &mut Option<Clipboard>, post: &Post) -> Result<()> {
+/// Gives the text of a paste.
+fn perform(chore: Chore, clipboard: &mut Option<Clipboard>) -> Result<Option<String>> {
     if let Chore::Open(address) = chore {
-        return Ok(open::that_detached(address)?);
+        open::that_detached(address)?;
+        return Ok(None);
     }
     let clipboard = match clipboard {
         Some(clipboard) => clipboard,
@@ -69,12 +75,10 @@ fn perform(chore: Chore, clipboard: &mut Option<Clipboard>, post: &Post) -> Resu
     };
     match chore {
         Chore::Copy(board, text) => clipboard.copy(board, text)?,
-        Chore::Paste(board, pane) => {
-            clipboard.paste(board)?.into_iter().for_each(|text| post.send(Wake::Pasted { text, pane }))
-        }
+        Chore::Paste(board, _) => return clipboard.paste(board),
         Chore::Open(_) => {}
     }
-    Ok(())
+    Ok(None)
 }
 
 impl Clipboard {

@@ -18,7 +18,6 @@ use winit::window::WindowId;
 
 use self::open::OpenWindow;
 use self::start::Starting;
-use crate::base::PaneId;
 use crate::base::paths::Paths;
 use crate::protocol::{Opening, ServerMessage};
 
@@ -26,7 +25,7 @@ use crate::protocol::{Opening, ServerMessage};
 enum Wake {
     Daemon(ServerMessage),
     Disconnected(Option<anyhow::Error>),
-    Pasted { text: String, pane: Option<PaneId> },
+    Pasted { ticket: u32, text: Option<String> },
     Failed { title: String, cause: String },
 }
 

@@ -117,6 +117,7 @@ impl OpenWindow {
             WindowEvent::CursorMoved { position, .. } => {
                 workbench.pointer_moved(scene, Point { x: position.x as i32, y: position.y as i32 });
             }
+            WindowEvent::DroppedFile(path) => workbench.drop_file(&path),
             WindowEvent::CursorLeft { .. } => workbench.pointer_left(),
             WindowEvent::MouseInput { state, button, .. } => match (keys::button(button), state) {
                 (Some(button), ElementState::Pressed) => workbench.press(scene, button),
@@ -151,7 +152,7 @@ impl OpenWindow {
             }
             Wake::Disconnected(_) if self.closing => {}
             Wake::Disconnected(cause) => return Err(cause.unwrap_or_else(|| anyhow!("the daemon has ended"))),
-            Wake::Pasted { text, pane } => workbench.paste(text, pane),
+            Wake::Pasted { ticket, text } => workbench.paste(ticket, text),
             Wake::Failed { title, cause } => workbench.fail(title, cause),
         }
         self.perform_effects();
@@ -169,7 +170,7 @@ impl OpenWindow {
             match effect {
                 Effect::Send(message) => self.send(message),
                 Effect::Copy(board, text) => self.desktop.ask(Chore::Copy(board, text)),
-                Effect::Paste(board, pane) => self.desktop.ask(Chore::Paste(board, pane)),
+                Effect::Paste(board, ticket) => self.desktop.ask(Chore::Paste(board, ticket)),
                 Effect::OpenLink(address) => self.desktop.ask(Chore::Open(address)),
                 Effect::AskForAttention => self.window.request_user_attention(Some(UserAttentionType::Informational)),
                 Effect::ToggleFullscreen => {

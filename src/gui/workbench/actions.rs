@@ -75,7 +75,7 @@ impl Workbench {
             Action::LayoutMode => self.mode = if self.mode == Mode::Layout { Mode::Normal } else { Mode::Layout },
             Action::LeaveMode => self.mode = Mode::Normal,
 
-            Action::Paste => self.effects.push(Effect::Paste(Board::Clipboard, None)),
+            Action::Paste => self.ask_to_paste(Board::Clipboard, None),
             Action::Copy
             | Action::SelectAll
             | Action::SelectMode
@@ -98,7 +98,7 @@ impl Workbench {
     }
 
     pub(super) fn lay_out(&mut self, command: LayoutCommand) {
-        self.send(Request::Layout(command));
+        self.change_desk(Request::Layout(command));
     }
 
     pub(super) fn move_to_tab(&mut self, pane: Option<PaneId>, tab: usize) {
@@ -109,7 +109,7 @@ impl Workbench {
 
     fn start_shell(&mut self, place: Place) {
         let launch = Launch { environment: self.environment.clone(), ..Launch::default() };
-        self.send(Request::NewPane { launch, placement: Placement::Desk(place) });
+        self.change_desk(Request::NewPane { launch, placement: Placement::Desk(place) });
     }
 
     pub(super) fn close(&mut self, panes: Vec<PaneId>) {
@@ -127,7 +127,7 @@ impl Workbench {
         let after_focused =
             blocked.iter().position(|pane| Some(*pane) == self.mirror.focused()).map_or(0, |index| index + 1);
         match blocked.get(after_focused).or(blocked.first()) {
-            Some(pane) => self.send(Request::Show(*pane)),
+            Some(pane) => self.change_desk(Request::Show(*pane)),
             None => self.inform(message!("nobody-needs-you"), String::new()),
         }
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::modal::Modal;
 use super::{Board, Effect, Workbench};
 use crate::base::PaneId;
 use crate::gui::widgets::toast::Toast;
@@ -16,9 +17,17 @@ const SEARCH_LAG: Duration = Duration::from_millis(300);
 
 /// What a reply is for.
 pub enum Pending {
+    /// The desk's change comes before the reply.
+    Desk,
     Close(Vec<PaneId>),
+    /// The clipboard answers this one. With no pane, the text is for a field.
+    Paste(Option<PaneId>),
     Settings,
-    Query { pane: PaneId, epoch: u32, purpose: Purpose },
+    Query {
+        pane: PaneId,
+        epoch: u32,
+        purpose: Purpose,
+    },
 }
 
 pub enum Purpose {
@@ -29,10 +38,20 @@ pub enum Purpose {
 }
 
 impl Workbench {
-    pub(super) fn ask(&mut self, request: Request, pending: Pending) {
+    pub(super) fn ticket_for(&mut self, pending: Pending) -> u32 {
         self.tickets = self.tickets.wrapping_add(1);
         self.pending.insert(self.tickets, pending);
-        self.effects.push(Effect::Send(ClientMessage { ticket: Some(self.tickets), request }));
+        self.tickets
+    }
+
+    pub(super) fn ask(&mut self, request: Request, pending: Pending) {
+        let ticket = Some(self.ticket_for(pending));
+        self.effects.push(Effect::Send(ClientMessage { ticket, request }));
+    }
+
+    /// For every request that can move the focus.
+    pub(super) fn change_desk(&mut self, request: Request) {
+        self.ask(request, Pending::Desk);
     }
 
     /// `query` is given the epoch of the pane's screen.
@@ -51,6 +70,7 @@ impl Workbench {
                 }
             }
         }
+        self.take_gestures();
     }
 
     fn reply(&mut self, pending: Pending, result: Result<Reply, String>) {
@@ -69,7 +89,9 @@ impl Workbench {
                     self.answered(pane, epoch, purpose, Answer::Stale);
                 }
             }
-            (Pending::Close(_), Err(cause)) => self.fail(message!("request-failed"), cause),
+            (Pending::Close(_) | Pending::Desk | Pending::Paste(_), Err(cause)) => {
+                self.fail(message!("request-failed"), cause)
+            }
             (_, Ok(_)) => {}
         }
     }
@@ -108,7 +130,15 @@ impl Workbench {
                     let old_colors = self.mirror.screens.get(pane).map_or(&[][..], |screen| &screen.header.colors);
                     let scrolled = self.readers.get(pane).is_some_and(|reader| reader.is_scrolled());
                     self.chrome_changed |= scrolled || old_colors != diff.header.colors || !self.preedit.is_empty();
+                    let renumbered =
+                        self.mirror.screens.get(pane).is_some_and(|screen| screen.header.epoch != diff.header.epoch);
+                    if renumbered {
+                        self.pointer.end_selection_in(*pane);
+                    }
                     if let Some(find) = self.find.as_mut().filter(|find| find.pane == *pane) {
+                        if renumbered {
+                            (find.matches, find.again, self.chrome_changed) = (Vec::new(), Some(self.now), true);
+                        }
                         find.again.get_or_insert(self.now + SEARCH_LAG);
                     }
                 }
@@ -116,8 +146,10 @@ impl Workbench {
             }
             Event::Pane(pane) => {
                 let was_blocked = self.mirror.panes.get(&pane.id).is_some_and(|old| old.state() == State::Blocked);
-                if pane.state() == State::Blocked && !was_blocked && !self.focused {
-                    self.effects.push(Effect::AskForAttention);
+                if pane.state() == State::Blocked && !was_blocked {
+                    self.effects.extend((!self.focused).then_some(Effect::AskForAttention));
+                    // A key that was already down must not answer a question that nobody has read.
+                    self.held.values_mut().for_each(|held| held.repeats &= held.pane != pane.id);
                 }
             }
             Event::PaneClosed(pane) => {
@@ -125,7 +157,13 @@ impl Workbench {
                 self.sidebar.folded.remove(pane);
             }
             Event::SettingsProblem(Some(problem)) => self.fail(message!("settings-problem"), problem.clone()),
-            Event::Settings(_) | Event::SettingsProblem(None) | Event::Desk(_) => {}
+            Event::Desk(desk) => {
+                // A menu acts on the focused pane, so it must not outlast a change of focus that it did not ask for.
+                let asked = self.pending.values().any(|pending| matches!(pending, Pending::Desk));
+                let moved = !asked && desk.focused() != self.mirror.focused();
+                self.modal.take_if(|modal| moved && matches!(modal, Modal::Menu(_)));
+            }
+            Event::Settings(_) | Event::SettingsProblem(None) => {}
             _ => return,
         }
         self.chrome_changed = true;

@@ -1,5 +1,6 @@
 //! Decides who gets a key: a modal, a mode, the keymap, the find bar, the selection caret, or the program.
 
+use super::daemon::Pending;
 use super::modal::Modal;
 use super::{Board, Effect, Mode, Workbench};
 use crate::base::PaneId;
@@ -9,18 +10,51 @@ use crate::model::action::Action;
 use crate::model::input::{Chord, Input, Key, KeyEvent, KeyPhase, Modifiers};
 use crate::protocol::Request;
 
-impl Workbench {
-    pub fn set_modifiers(&mut self, modifiers: Modifiers) {
-        self.modifiers = modifiers;
-        self.update_link();
-    }
+/// A key that is down, and whose press went to a program.
+pub struct Held {
+    pub pane: PaneId,
+    pub repeats: bool,
+}
 
-    /// Returns whether the key went to a program, whose echo is then worth waiting for.
-    pub fn key(&mut self, event: KeyEvent) -> bool {
-        let key = event.chord.key;
+/// What a US keyboard types with Shift, above what it types without.
+const US_SYMBOLS: [&str; 2] = ["~!@#$%^&*()_+{}|:\"<>?", "`1234567890-=[]\\;',./"];
+
+/// The chords that a key can stand for, the best first. Keymaps are written for a US keyboard.
+fn meanings(event: &KeyEvent) -> [Option<Chord>; 3] {
+    let Chord { modifiers, key } = event.chord;
+    let Key::Character(character) = key else { return [Some(event.chord), None, None] };
+    // After a prefix, `/` is `/` even where it takes Shift+7 to type it.
+    let symbol = event.text.as_deref().and_then(|text| text.parse().ok()).filter(char::is_ascii_punctuation);
+    let by_symbol = symbol.filter(|_| (modifiers - Modifiers::SHIFT).is_empty()).map(|symbol| {
+        match US_SYMBOLS[0].chars().zip(US_SYMBOLS[1].chars()).find(|(shifted, _)| *shifted == symbol) {
+            Some((_, plain)) => Chord { modifiers: Modifiers::SHIFT, key: Key::Character(plain) },
+            None => Chord { modifiers: Modifiers::empty(), key: Key::Character(symbol) },
+        }
+    });
+    // Layouts without Latin letters, or without keys for brackets, have those bindings at the same place.
+    let is_bracket = |base| matches!(base, '[' | ']') && modifiers == Modifiers::CONTROL | Modifiers::SHIFT;
+    let by_place = event.base.filter(|base| !character.is_ascii() || is_bracket(*base));
+    [by_symbol, Some(event.chord), by_place.map(|base| Chord { modifiers, key: Key::Character(base) })]
+}
+
+/// A held key may resize or scroll, but must not open, close or toggle anything thirty times a second.
+fn may_repeat(action: Action) -> bool {
+    use Action::*;
+    matches!(action, FocusLeft | FocusRight | FocusUp | FocusDown | FocusNext | FocusPrevious | NextTab | PreviousTab)
+        || matches!(action, ResizeLeft | ResizeRight | ResizeUp | ResizeDown | FontLarger | FontSmaller)
+        || matches!(action, ScrollPageUp | ScrollPageDown | PreviousPrompt | NextPrompt)
+}
+
+impl Workbench {
+    /// Returns whether the key went to a program.
+    pub(super) fn on_key(&mut self, event: KeyEvent) -> bool {
+        let (key, focus) = (event.chord.key, self.mirror.focused());
         if event.phase == KeyPhase::Release {
-            if self.held.remove(&key) {
-                self.send(Request::Input { pane: None, input: Input::Key(event) });
+            if let Some(Held { pane, .. }) = self.held.remove(&key).filter(|held| self.is_running(held.pane)) {
+                self.send(Request::Input {
+                    pane: Some(pane).filter(|_| focus != Some(pane)),
+                    input: Input::Key(event),
+                });
             }
             return false;
         }
@@ -29,8 +63,8 @@ impl Workbench {
             return false;
         }
         if matches!(key, Key::Modifier { .. }) {
-            if self.program_has_keys() {
-                self.held.insert(key);
+            if let Some(pane) = focus.filter(|pane| self.program_has_keys() && self.is_running(*pane)) {
+                self.held.insert(key, Held { pane, repeats: false });
                 self.send(Request::Input { pane: None, input: Input::Key(event) });
             }
             return false;
@@ -39,22 +73,37 @@ impl Workbench {
             self.chrome_changed = true;
             return false;
         }
-        self.held.insert(key);
-        self.type_into(None, Input::Key(event));
-        true
+        let Some(pane) = focus else { return false };
+        if event.phase == KeyPhase::Press {
+            self.held.insert(key, Held { pane, repeats: true });
+        }
+        // The Enter that chose a pane in the palette must not go on to answer that pane's question.
+        let typed = self.held.get(&key).is_some_and(|held| held.pane == pane && held.repeats);
+        if typed {
+            self.type_into(None, Input::Key(event));
+        }
+        typed
+    }
+
+    fn is_running(&self, pane: PaneId) -> bool {
+        self.mirror.panes.get(&pane).is_some_and(|pane| pane.exit.is_none())
     }
 
     fn take_key(&mut self, event: &KeyEvent) -> bool {
         let (chord, keymap) = (event.chord, &self.mirror.settings.keymap);
-        // In a layout with no Latin letters, a binding means the key at the same place.
-        let by_place = event.base.filter(|_| matches!(chord.key, Key::Character(typed) if !typed.is_ascii()));
-        let chords = [Some(chord), by_place.map(|base| Chord { key: Key::Character(base), ..chord })];
+        let (chords, repeated) = (meanings(event), event.phase == KeyPhase::Repeat);
         let bound = |context| chords.iter().flatten().find_map(|chord| keymap.action(context, *chord));
         let is_prefix = keymap.prefix.is_some() && chords.contains(&keymap.prefix);
         let global = bound(KeyContext::Global);
+        let decides = global == Some(Action::Palette) || matches!(chord.key, Key::Enter | Key::Escape);
+        if repeated && (is_prefix || (decides && self.modal.is_some())) {
+            return true;
+        }
         if self.modal.is_some() {
             if global == Some(Action::Palette) {
                 self.modal = None;
+            } else if global == Some(Action::Paste) {
+                self.run(Action::Paste);
             } else if !self.edit(event) {
                 self.modal_key(chord);
             }
@@ -78,17 +127,7 @@ impl Workbench {
             self.mode = Mode::Normal;
         }
         if let Some(action) = action {
-            // A held key may resize or scroll, but must not open or close a pane thirty times a second.
-            let once = matches!(
-                action,
-                Action::NewPane
-                    | Action::NewTab
-                    | Action::SplitRight
-                    | Action::SplitBelow
-                    | Action::ClosePane
-                    | Action::CloseTab
-            );
-            if !(once && event.phase == KeyPhase::Repeat) {
+            if !repeated || may_repeat(action) {
                 self.run(action);
             }
             return true;
@@ -145,32 +184,33 @@ impl Workbench {
         match self.field().map_or(Edit::Ignored, |field| field.key(event)) {
             Edit::Ignored => return false,
             Edit::Copy(text) if !text.is_empty() => self.effects.push(Effect::Copy(Board::Clipboard, text)),
-            Edit::Paste => self.effects.push(Effect::Paste(Board::Clipboard, None)),
+            Edit::Paste => self.ask_to_paste(Board::Clipboard, None),
             Edit::Copy(_) | Edit::Handled => {}
         }
         self.search();
         true
     }
 
-    pub fn set_preedit(&mut self, text: String) {
-        self.chrome_changed |= self.preedit != text;
-        self.preedit = text;
+    /// With no pane named, the text goes where keys go now.
+    pub(super) fn ask_to_paste(&mut self, board: Board, pane: Option<PaneId>) {
+        let pane = pane.or(self.mirror.focused().filter(|_| self.program_has_keys()));
+        let ticket = self.ticket_for(Pending::Paste(pane));
+        self.effects.push(Effect::Paste(board, ticket));
     }
 
-    /// Text from an input method.
-    pub fn commit(&mut self, text: String) {
-        self.insert(text, Input::Text);
-    }
-
-    /// With no pane named, the text goes where keys go.
-    pub fn paste(&mut self, text: String, pane: Option<PaneId>) {
-        match pane {
-            Some(_) => self.type_into(pane, Input::Paste(text)),
-            None => self.insert(text, Input::Paste),
+    /// The answer to `Effect::Paste`.
+    pub fn paste(&mut self, ticket: u32, text: Option<String>) {
+        match (self.pending.remove(&ticket), text) {
+            (Some(Pending::Paste(Some(pane))), Some(text)) if self.is_running(pane) => {
+                self.type_into(Some(pane), Input::Paste(text))
+            }
+            (Some(Pending::Paste(None)), Some(text)) if self.field().is_some() => self.insert(text, Input::Paste),
+            _ => {}
         }
+        self.take_gestures();
     }
 
-    fn insert(&mut self, text: String, input: fn(String) -> Input) {
+    pub(super) fn insert(&mut self, text: String, input: fn(String) -> Input) {
         if let Some(field) = self.field() {
             field.insert(&text);
             self.chrome_changed = true;

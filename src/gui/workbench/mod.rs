@@ -2,18 +2,22 @@
 
 mod actions;
 mod daemon;
+mod gestures;
 mod keyboard;
 mod modal;
 mod paint;
 mod pointer;
 mod reading;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Instant;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use self::daemon::Pending;
+use self::gestures::Gesture;
+use self::keyboard::Held;
 use self::modal::Modal;
 use self::pointer::Pointer;
 pub use self::pointer::PointerShape;
@@ -44,8 +48,8 @@ pub enum Board {
 pub enum Effect {
     Send(ClientMessage),
     Copy(Board, String),
-    /// The text comes back through `Workbench::paste`.
-    Paste(Board, Option<PaneId>),
+    /// `Workbench::paste` must be called with this ticket, whether or not there is any text.
+    Paste(Board, u32),
     OpenLink(String),
     AskForAttention,
     ToggleFullscreen,
@@ -85,7 +89,11 @@ pub struct Workbench {
     pointer: Pointer,
     modifiers: Modifiers,
     /// Keys whose press went to a program, which therefore gets their release too.
-    held: HashSet<Key>,
+    held: HashMap<Key, Held>,
+    /// Those that wait for an answer.
+    gestures: VecDeque<Gesture>,
+    /// When they have waited too long.
+    patience: Option<Instant>,
     preedit: String,
     focused: bool,
     pending: HashMap<u32, Pending>,
@@ -115,7 +123,9 @@ impl Workbench {
             mode: Mode::Normal,
             pointer: Pointer::default(),
             modifiers: Modifiers::empty(),
-            held: HashSet::default(),
+            held: HashMap::default(),
+            gestures: VecDeque::new(),
+            patience: None,
             preedit: String::new(),
             focused: true,
             pending: HashMap::default(),
@@ -154,6 +164,9 @@ impl Workbench {
         self.focused = focused;
         self.cells_changed = true;
         self.held.clear();
+        if !focused {
+            self.set_preedit(String::new());
+        }
         self.send(Request::WindowFocus(focused));
     }
 
@@ -164,13 +177,14 @@ impl Workbench {
     /// When `tick` next has something to do.
     pub fn deadline(&self) -> Option<Instant> {
         let search = self.find.as_ref().filter(|find| !find.asking).and_then(|find| find.again);
-        [self.toasts.deadline(), search, self.pointer.next_scroll].into_iter().flatten().min()
+        [self.toasts.deadline(), search, self.pointer.next_scroll, self.patience].into_iter().flatten().min()
     }
 
     pub fn tick(&mut self) {
         self.chrome_changed |= self.toasts.expire(self.now);
         self.search();
         self.scroll_while_selecting();
+        self.stop_waiting();
     }
 
     pub fn fail(&mut self, title: String, cause: String) {

@@ -24,7 +24,8 @@ pub enum Modal {
 
 pub enum Question {
     Close(Vec<PaneId>),
-    RenameTab(usize),
+    /// By one of its panes, since a tab's number changes when another closes.
+    RenameTab(PaneId),
     Settings,
 }
 
@@ -68,7 +69,7 @@ impl Workbench {
             accept: message!("rename-accept"),
             ..Form::default()
         };
-        self.open(Modal::Dialog(form, Question::RenameTab(tab)));
+        self.open(Modal::Dialog(form, Question::RenameTab(named.focus)));
     }
 
     pub(super) fn edit_settings(&mut self) {
@@ -140,7 +141,7 @@ impl Workbench {
         match self.modal.take() {
             Some(Modal::Palette(mut palette)) => match palette.choice(row) {
                 Some(Choice::Action(action)) => self.run(action),
-                Some(Choice::Pane(pane)) => self.send(Request::Show(pane)),
+                Some(Choice::Pane(pane)) => self.change_desk(Request::Show(pane)),
                 Some(Choice::Theme(name)) => {
                     self.ask(Request::ChangeSettings(vec![Change::Theme(name)]), Pending::Settings)
                 }
@@ -153,10 +154,15 @@ impl Workbench {
             Some(Modal::Menu(menu)) => {
                 menu.items.get(row.unwrap_or(menu.chosen)).into_iter().for_each(|item| self.run(item.action))
             }
-            Some(Modal::Dialog(_, Question::Close(panes))) => self.send(Request::ClosePanes { panes, force: true }),
-            Some(Modal::Dialog(form, Question::RenameTab(tab))) => {
+            Some(Modal::Dialog(_, Question::Close(mut panes))) => {
+                panes.retain(|pane| self.mirror.panes.contains_key(pane));
+                self.change_desk(Request::ClosePanes { panes, force: true });
+            }
+            Some(Modal::Dialog(form, Question::RenameTab(pane))) => {
                 let name = form.fields.first().map(Field::value).filter(|name| !name.is_empty());
-                self.lay_out(LayoutCommand::RenameTab { tab, name });
+                if let Some(tab) = self.mirror.desk.as_ref().and_then(|desk| desk.tab_of(pane)) {
+                    self.lay_out(LayoutCommand::RenameTab { tab, name });
+                }
             }
             Some(Modal::Dialog(mut form, Question::Settings)) => {
                 match self.changed_settings(&form) {

@@ -33,6 +33,8 @@ impl Workbench {
                 self.query(pane, Purpose::Page, |_| query);
             }
         }
+        // Output may have moved the text under the pointer.
+        self.update_link();
         std::mem::take(&mut self.chrome_changed).then(|| self.paint(typesetter))
     }
 

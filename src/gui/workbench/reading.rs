@@ -1,6 +1,7 @@
 //! Reading a pane: scrolling, searching, selecting by keyboard, and copying.
 
 use super::daemon::Purpose;
+use super::gestures::Gesture;
 use super::{Board, Effect, Mode, Workbench};
 use crate::base::PaneId;
 use crate::gui::terminal::caret;
@@ -30,6 +31,9 @@ impl Workbench {
             self.field().map(|field| field.selected_text()).filter(|text| action == Action::Copy && !text.is_empty())
         {
             return self.effects.push(Effect::Copy(Board::Clipboard, text));
+        }
+        if self.awaits_screen(pane) {
+            return self.gestures.push_front(Gesture::Read(pane, action));
         }
         let Some((reader, Screen { header, .. })) = self.reading(pane) else { return };
         // One line of the last page stays on view.
@@ -185,6 +189,8 @@ impl Workbench {
                 let bottom = self
                     .reading(pane)
                     .map_or(0, |(reader, screen)| reader.first(&screen.header) + screen.rows.len() as u64);
+                let is_current = self.mirror.screens.get(&pane).is_some_and(|screen| screen.header.epoch == epoch);
+                let answer = if is_current { answer } else { Answer::Stale };
                 let Some(find) = self.find.as_mut().filter(|find| find.pane == pane) else { return };
                 let retyped = find.searched != text;
                 (find.asking, find.searched) = (false, text);

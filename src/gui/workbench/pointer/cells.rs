@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::super::{Board, Effect, Workbench};
+use super::super::{Board, Workbench};
 use super::{Drag, PANE_MENU};
 use crate::base::PaneId;
 use crate::base::geometry::{Direction, Point};
@@ -92,7 +92,7 @@ impl Workbench {
         }
         match button {
             MouseButton::Left => self.start_selection(pane),
-            MouseButton::Middle => self.effects.push(Effect::Paste(Board::Selection, Some(pane))),
+            MouseButton::Middle => self.ask_to_paste(Board::Selection, Some(pane)),
             MouseButton::Right => self.open_menu(self.pointer.position, &PANE_MENU),
         }
     }

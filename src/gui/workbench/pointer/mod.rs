@@ -85,6 +85,13 @@ pub struct Pointer {
     scrolled: [f32; 2],
 }
 
+impl Pointer {
+    /// For a pane whose lines have new numbers, so that the place of the press is no longer known.
+    pub fn end_selection_in(&mut self, renumbered: PaneId) {
+        self.drag.take_if(|drag| matches!(drag, Drag::Select { pane, .. } if *pane == renumbered));
+    }
+}
+
 impl Workbench {
     pub fn pointer_shape(&self) -> PointerShape {
         match (self.pointer.drag, self.pointer.hovered) {
@@ -103,13 +110,13 @@ impl Workbench {
         self.update_link();
     }
 
-    pub fn pointer_left(&mut self) {
+    pub(super) fn on_leave(&mut self) {
         if self.pointer.drag.is_none() {
             self.hover(None);
         }
     }
 
-    pub fn pointer_moved(&mut self, scene: &Scene, position: Point) {
+    pub(super) fn on_move(&mut self, scene: &Scene, position: Point) {
         let before = std::mem::replace(&mut self.pointer.position, position);
         self.pointer.moved |= self.pointer.last_press.is_some_and(|(_, pressed)| !self.is_near(pressed));
         if matches!(self.pointer.drag, None | Some(Drag::Tile(_))) {
@@ -118,7 +125,7 @@ impl Workbench {
         match (self.pointer.drag, self.pointer.hovered) {
             (Some(Drag::Divider(divider, axis)), _) => {
                 let position = if axis == Axis::Horizontal { position.x } else { position.y };
-                self.lay_out(LayoutCommand::DragDivider { divider, position });
+                self.send(Request::Layout(LayoutCommand::DragDivider { divider, position }));
             }
             (Some(Drag::Tile(_)), _) => self.chrome_changed = true,
             (Some(Drag::Scrollbar(pane)), _) => self.drag_scrollbar(pane),
@@ -135,7 +142,7 @@ impl Workbench {
         (point.x - x).abs().max((point.y - y).abs()) <= scaled(CLICK_SLACK, self.scale)
     }
 
-    pub fn press(&mut self, scene: &Scene, button: MouseButton) {
+    pub(super) fn on_press(&mut self, scene: &Scene, button: MouseButton) {
         if self.pointer.drag.is_some() {
             return;
         }
@@ -152,14 +159,16 @@ impl Workbench {
         let Some(target) = self.pointer.hovered else { return };
         if let Target::Terminal(pane) | Target::Title(pane) | Target::PaneAction(pane, _) = target {
             self.mode = Mode::Normal;
-            self.lay_out(LayoutCommand::Focus(pane));
+            if self.mirror.focused() != Some(pane) {
+                self.lay_out(LayoutCommand::Focus(pane));
+            }
         }
         match (target, button) {
             (Target::Backdrop, _) | (Target::Button { accept: false }, MouseButton::Left) => self.modal = None,
             (Target::Terminal(pane), _) => self.press_in_cells(pane, button),
             (Target::Title(_), MouseButton::Right) => self.open_menu(position, &PANE_MENU),
             (Target::SidebarPane(pane), _) => {
-                self.send(Request::Show(pane));
+                self.change_desk(Request::Show(pane));
                 if button == MouseButton::Right {
                     self.open_menu(position, &PANE_MENU);
                 }
@@ -192,9 +201,10 @@ impl Workbench {
             Target::Fold(pane) if !self.sidebar.folded.remove(&pane) => drop(self.sidebar.folded.insert(pane)),
             Target::Toast(number) => {
                 if let Some(pane) = self.toasts.dismiss(number).and_then(|toast| toast.pane) {
-                    self.send(Request::Show(pane));
+                    self.change_desk(Request::Show(pane));
                 }
             }
+            Target::TabPage(tab) => self.lay_out(LayoutCommand::SelectTab(tab)),
             Target::FindStep { older } => self.step_find(older),
             Target::FindClose => self.close_find(),
             Target::Row(row) => self.accept(Some(row)),
@@ -219,7 +229,7 @@ impl Workbench {
         }
     }
 
-    pub fn release(&mut self, button: MouseButton) {
+    pub(super) fn on_release(&mut self, button: MouseButton) {
         let held = if let Some(Drag::Forward(_, held)) = self.pointer.drag { held } else { MouseButton::Left };
         if button != held {
             return;
@@ -281,8 +291,7 @@ impl Workbench {
         }
     }
 
-    /// In lines; positive moves towards the left and the top.
-    pub fn wheel(&mut self, scene: &Scene, lines: [f32; 2]) {
+    pub(super) fn on_wheel(&mut self, scene: &Scene, lines: [f32; 2]) {
         let target = scene.region_at(self.pointer.position).map(|region| region.target);
         let pane = if let Some(Target::Terminal(pane) | Target::Scrollbar(pane)) = target { Some(pane) } else { None };
         // A program takes one report for a notch of the wheel, and scrolls its own number of lines.

@@ -1,0 +1,100 @@
+//! Random use of the workbench, with answers that come late.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use strum::IntoEnumIterator;
+
+use super::{Rig, numbered};
+use crate::base::geometry::{Point, Size};
+use crate::model::action::Action;
+use crate::model::input::{KeyEvent, KeyPhase, Modifiers, MouseButton};
+use crate::model::pane::Status;
+
+const KEYS: &str = "enter escape tab up down left right home end pageup backspace space e l v shift+v ctrl+v w b g \
+                    shift+g shift+4 / y 1 ctrl+; shift+left alt+up ctrl+down";
+const OUTPUT: [&str; 8] = [
+    "\x1b[?1049h",
+    "\x1b[?1049l",
+    "\x1b[H\x1b[2J\x1b[3J",
+    "\x1bc",
+    "\x1b[?1003;1006h",
+    "\x1b[?1003l",
+    "\x1b]133;A\x07$ 漢字 👩‍🚀 e\u{301} https://example.com/a/long/address/that/wraps/in/a/narrow/pane\r\n",
+    "\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x1b\\",
+];
+const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Middle, MouseButton::Right];
+
+fn step(rig: &mut Rig, random: &mut Rng, size: &mut Size) {
+    let pane = random.choice(rig.desk.panes());
+    let (workbench, scene) = (&mut rig.stage.workbench, &rig.stage.scene);
+    match (random.u8(..24), pane) {
+        (0..5, _) => {
+            let chord = random.choice(KEYS.split(' ').collect::<Vec<_>>()).unwrap().parse().unwrap();
+            let phase = [KeyPhase::Press, KeyPhase::Press, KeyPhase::Repeat, KeyPhase::Release][random.usize(..4)];
+            workbench.key(KeyEvent { phase, ..KeyEvent::press(chord) });
+        }
+        (5..8, _) => workbench.run(random.choice(Action::iter()).unwrap()),
+        (8, _) => workbench.run([Action::Find, Action::SelectMode, Action::ScrollPageUp][random.usize(..3)]),
+        (9, _) => {
+            let point = Point { x: random.i32(-50..size.width + 50), y: random.i32(-50..size.height + 50) };
+            workbench.pointer_moved(scene, point);
+        }
+        (10 | 11, _) => {
+            let region = random.choice(&scene.regions);
+            workbench.pointer_moved(scene, region.map(|region| region.rect.centre()).unwrap_or_default());
+        }
+        (12 | 13, _) => workbench.press(scene, BUTTONS[random.usize(..5) % 3]),
+        (14, _) => BUTTONS.into_iter().for_each(|button| workbench.release(button)),
+        (15, _) => workbench.wheel(scene, [random.f32() - 0.5, 80.0 * random.f32() - 30.0]),
+        (16, _) => workbench.set_modifiers(Modifiers::from_bits_truncate(random.u8(..) & random.u8(..))),
+        (17, _) => {
+            workbench.now += Duration::from_millis(random.u64(..500));
+            workbench.tick();
+        }
+        (18, _) => {
+            let most = [2, 100, 1400, 1400][random.usize(..4)];
+            *size = Size { width: random.i32(1..most), height: random.i32(1..most) };
+            rig.stage.measure(*size, [1.0, 1.25, 2.0][random.usize(..3)]);
+            rig.publish_desk();
+        }
+        (19 | 20, Some(pane)) => rig.feed(pane, OUTPUT[random.usize(..OUTPUT.len())]),
+        (21, Some(pane)) => rig.feed(pane, &numbered(0..random.u32(..700))),
+        (22, Some(pane)) => rig.describe(pane, &"שלום 👩‍🚀 title ".repeat(random.usize(..4)), Status::default()),
+        (23, Some(pane)) if random.u8(..4) == 0 => rig.close(pane),
+        _ => {}
+    }
+}
+
+#[test]
+fn nothing_panics_loops_or_keeps_the_keyboard() {
+    for seed in 0..12 {
+        println!("seed {seed}");
+        let (mut random, mut size) = (Rng::with_seed(seed), Size { width: 900, height: 600 });
+        let mut rig = Rig::with_keymap(3, ["default", "macos", "prefix"][seed as usize % 3]);
+        rig.clipboard = Some("line".into());
+        for _ in 0..400 {
+            step(&mut rig, &mut random, &mut size);
+            match random.u8(..4) {
+                0 => rig.settle(),
+                1 => rig.stage.prepare(),
+                _ => continue,
+            }
+            assert!(rig.stage.workbench.grids().len() <= rig.terminals.len());
+        }
+        rig.settle();
+        BUTTONS.into_iter().for_each(|button| rig.stage.workbench.release(button));
+        if rig.desk.tabs.is_empty() {
+            rig.stage.workbench.run(Action::NewPane);
+        }
+        rig.press("escape escape escape escape x");
+        assert_eq!(rig.typed.last(), Some(&b'x'), "Esc leads back to the program");
+        // With nothing left to do, the window must come to rest.
+        for _ in 0..3 {
+            rig.stage.workbench.now += Duration::from_secs(60);
+            rig.stage.workbench.tick();
+            rig.settle();
+        }
+        assert_eq!((rig.stage.workbench.deadline(), rig.stage.workbench.needs_frame()), (None, false));
+    }
+}
