@@ -128,9 +128,10 @@ impl Workbench {
         self.pending.values().any(holds_up_gestures)
             || match self.gestures.front() {
                 Some(Gesture::Read(pane, _)) => self.awaits_screen(*pane),
-                // These go by the matches of the text that was typed before them.
+                // These go by the matches of the text that was typed before them, and a caret's keys by the screen.
                 Some(Gesture::Key(event)) => {
-                    matches!(event.chord.key, Key::Enter | Key::Escape | Key::Up | Key::Down) && unsearched()
+                    (matches!(event.chord.key, Key::Enter | Key::Escape | Key::Up | Key::Down) && unsearched())
+                        || self.mirror.focused().is_some_and(|pane| self.is_selecting(pane) && self.awaits_screen(pane))
                 }
                 _ => false,
             }
