@@ -53,7 +53,7 @@ fn measure(name: &str, size: Size, panes: u32, output: Output) -> Result<()> {
     let mut terminals = Vec::new();
     for (id, size) in desk.sizes(&viewport) {
         let (program, title, directory, status) = ("agent".into(), String::new(), "/".into(), Status::default());
-        let pane = PaneInfo { id, pid: 0, size, program, title, directory, status, state_order: 0, exit: None };
+        let pane = PaneInfo { program, title, directory, status, ..PaneInfo::new(id, size) };
         stage.workbench.receive(ServerMessage::Event(Event::Pane(pane)));
         terminals.push((id, Terminal::new(size, 10_000, settings.theme.palette.clone()), Viewer::default()));
     }

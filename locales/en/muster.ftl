@@ -30,6 +30,7 @@ state-error = Failed
 state-progress = { $state } { $percent }%
 need-permission = permission
 need-question = question
+need-trust = trust
 need-auth = sign-in
 needs-you-count = { $count ->
         [one] 1 needs you
@@ -39,6 +40,7 @@ nobody-needs-you = No pane needs you
 exit-clean = Exited
 exit-code = Exited with { $code }
 exit-signal = Ended by signal { $signal }
+exit-asleep = Asleep
 exit-panic = Crashed
 exit-hint = Enter closes this pane
 

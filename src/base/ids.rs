@@ -32,3 +32,15 @@ id!(
     /// One window's tabs and tiles, which outlive the window.
     DeskId
 );
+id!(
+    /// One or more folders that are worked on together.
+    WorkspaceId
+);
+id!(
+    /// One piece of work: its agents, shells, layout and worktrees.
+    SessionId
+);
+id!(
+    /// Text for an agent.
+    MessageId
+);

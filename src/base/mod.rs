@@ -1,7 +1,9 @@
-//! Ids, geometry and paths. Knows nothing of terminals, windows or the daemon.
+//! Ids, geometry, paths and time. Knows nothing of terminals, windows or the daemon.
 
 pub mod geometry;
 mod ids;
 pub mod paths;
+mod time;
 
-pub use ids::{DeskId, PaneId};
+pub use ids::{DeskId, MessageId, PaneId, SessionId, WorkspaceId};
+pub use time::Time;

@@ -46,6 +46,19 @@ impl Paths {
         self.state_directory.join("daemon.log")
     }
 
+    pub fn database(&self) -> PathBuf {
+        self.state_directory.join("muster.db")
+    }
+
+    pub fn worktrees(&self) -> PathBuf {
+        self.state_directory.join("worktrees")
+    }
+
+    /// Holds the worktrees of a removed session.
+    pub fn kept(&self, session: super::SessionId) -> PathBuf {
+        self.state_directory.join("kept").join(session.to_string())
+    }
+
     /// Held by a client while it starts the daemon.
     pub fn start_lock(&self) -> PathBuf {
         self.state_directory.join("start.lock")

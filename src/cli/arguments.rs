@@ -28,6 +28,12 @@ pub struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Start, list, wait for, put away and bring back agents' sessions
+    #[command(subcommand)]
+    Session(super::session::SessionCommand),
+    /// Add, list and trust the folders that sessions work on
+    #[command(subcommand)]
+    Workspace(super::workspace::WorkspaceCommand),
     /// Start, list, read, type into and close panes
     #[command(subcommand)]
     Pane(PaneCommand),

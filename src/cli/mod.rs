@@ -6,7 +6,10 @@ mod daemon;
 mod events;
 mod output;
 mod pane;
+mod session;
+mod session_list;
 mod window;
+mod workspace;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -27,6 +30,8 @@ pub fn run() -> Result<()> {
     let result = match arguments.command {
         None => window::open(paths, arguments.path, arguments.execute),
         Some(Command::Pane(command)) => pane::run(&paths, command),
+        Some(Command::Session(command)) => session::run(&paths, command),
+        Some(Command::Workspace(command)) => workspace::run(&paths, command),
         Some(Command::Layout { preset }) => call(&paths, Request::Layout(LayoutCommand::Preset(preset))).map(drop),
         Some(Command::Action { name: Some(action), .. }) => call(&paths, Request::RunAction(action)).map(drop),
         Some(Command::Action { name: None, json, .. }) => window::list_actions(json),
@@ -41,6 +46,13 @@ pub fn run() -> Result<()> {
 
 fn call(paths: &Paths, request: Request) -> Result<Reply> {
     Connection::open(paths)?.call(request)
+}
+
+/// For requests that may start a program, which gets this process's environment.
+fn connect(paths: &Paths) -> Result<Connection> {
+    let mut connection = Connection::open(paths)?;
+    connection.call(Request::Introduce(Environment::of_this_process()))?;
+    Ok(connection)
 }
 
 fn unexpected_reply() -> anyhow::Error {

@@ -19,6 +19,11 @@ pub fn print(text: &str) -> Result<()> {
     }
 }
 
+/// On standard error, so that a script still reads only the result.
+pub fn print_notes(notes: &[String]) {
+    notes.iter().for_each(|note| eprintln!("{}", harmless(note)));
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     print(&(serde_json::to_string(value)? + "\n"))
 }

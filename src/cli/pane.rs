@@ -10,8 +10,8 @@ use serde::Serialize;
 use super::arguments::{PaneCommand, Sent};
 use super::output::{print, print_json, print_table};
 use super::{call, launch, unexpected_reply};
-use crate::base::PaneId;
 use crate::base::paths::Paths;
+use crate::base::{PaneId, SessionId};
 use crate::client::Connection;
 use crate::model::input::{Input, KeyEvent};
 use crate::model::layout::Place;
@@ -24,7 +24,8 @@ use crate::protocol::{Placement, Reply, Request};
 #[derive(Serialize)]
 pub struct Listed<'info> {
     id: PaneId,
-    pid: u32,
+    pid: Option<u32>,
+    session: Option<SessionId>,
     columns: u16,
     rows: u16,
     state: State,
@@ -43,6 +44,7 @@ impl<'info> From<&'info PaneInfo> for Listed<'info> {
         Self {
             id: info.id,
             pid: info.pid,
+            session: info.session,
             columns: info.size.columns,
             rows: info.size.rows,
             state: info.state(),
@@ -88,7 +90,14 @@ fn list(panes: &[Listed], json: bool) -> Result<()> {
     let heading = ["ID", "PID", "SIZE", "STATE", "TITLE", "FOLDER"].map(String::from);
     print_table(std::iter::once(heading).chain(panes.iter().map(|pane| {
         let (size, state) = (format!("{}x{}", pane.columns, pane.rows), <&str>::from(pane.state).into());
-        [pane.id.to_string(), pane.pid.to_string(), size, state, pane.title.into(), pane.cwd.display().to_string()]
+        [
+            pane.id.to_string(),
+            pane.pid.map(|pid| pid.to_string()).unwrap_or_default(),
+            size,
+            state,
+            pane.title.into(),
+            pane.cwd.display().to_string(),
+        ]
     })))
 }
 

@@ -5,17 +5,20 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::base::PaneId;
+use crate::base::{PaneId, SessionId};
 use crate::config::Settings;
 use crate::model::layout::Desk;
 use crate::model::pane::{PaneInfo, State};
 use crate::model::screen::Screen;
+use crate::model::session::{Session, Workspace};
 use crate::protocol::Event;
 
 pub struct Mirror {
     pub settings: Arc<Settings>,
     pub settings_problem: Option<String>,
     pub panes: BTreeMap<PaneId, PaneInfo>,
+    pub workspaces: Vec<Workspace>,
+    pub sessions: BTreeMap<SessionId, Session>,
     pub desk: Option<Desk>,
     /// Only of the watched panes, and only once their first diff has come.
     pub screens: HashMap<PaneId, Screen>,
@@ -33,6 +36,8 @@ impl Mirror {
             settings: settings.ok_or_else(|| anyhow::anyhow!("the daemon sent no settings"))?,
             settings_problem: None,
             panes: BTreeMap::new(),
+            workspaces: Vec::new(),
+            sessions: BTreeMap::new(),
             desk: None,
             screens: HashMap::default(),
             watched: Vec::new(),
@@ -50,6 +55,11 @@ impl Mirror {
             Event::SettingsProblem(problem) => self.settings_problem = problem,
             Event::Pane(pane) => drop(self.panes.insert(pane.id, pane)),
             Event::PaneClosed(pane) => drop((self.panes.remove(&pane), self.screens.remove(&pane))),
+            Event::Workspaces(workspaces) => self.workspaces = workspaces,
+            Event::Sessions(sessions) => {
+                self.sessions.extend(sessions.into_iter().map(|session| (session.id, session)))
+            }
+            Event::SessionGone(session) => drop(self.sessions.remove(&session)),
             Event::Desk(desk) => self.desk = Some(desk),
             Event::Screens { diffs, .. } => {
                 for (pane, diff) in diffs.into_iter().filter(|(pane, _)| self.watched.contains(pane)) {
@@ -77,6 +87,10 @@ impl Mirror {
 
     pub fn focused(&self) -> Option<PaneId> {
         self.desk.as_ref()?.focused()
+    }
+
+    pub fn state_of(&self, session: &Session) -> State {
+        session.state(|pane| self.panes.get(&pane).map(PaneInfo::state))
     }
 
     /// The panes that wait for a person, the longest wait first.

@@ -6,11 +6,12 @@ use std::path::Path;
 use super::error::ConfigError;
 use super::files::{self, KEYMAPS, Shelf, THEMES, config_file};
 use super::source::{Field, Source};
-use super::{Font, Settings, Terminal, keymap, theme};
+use super::{Font, Sessions, Settings, Terminal, approvals, keymap, theme};
 
 /// In points.
 pub const FONT_SIZES: RangeInclusive<f32> = 4.0..=96.0;
 pub const SCROLLBACK_LINES: RangeInclusive<usize> = 0..=1_000_000;
+const SLEEP_MINUTES: RangeInclusive<usize> = 0..=100_000;
 const DEFAULT_FONT_SIZE: f32 = 10.0;
 const DEFAULT_SCROLLBACK: usize = 10_000;
 
@@ -31,7 +32,8 @@ impl Default for Settings {
 pub(super) fn resolve(config: &Source, directory: Option<&Path>) -> Result<Settings, ConfigError> {
     let root = config.root();
     refuse_misplaced_keys(&root)?;
-    let [theme, keymap, prefix, font, terminal, keys] = root.only(TOP_KEYS)?;
+    let [theme, keymap, prefix, font, terminal, keys, sessions, approvals] = root.only(TOP_KEYS)?;
+    let [agent, sleep_after, resume_all, notifications] = sessions.only(SESSION_KEYS)?;
     let [family, size] = font.only(FONT_KEYS)?;
     let [scrollback, shell] = terminal.only(TERMINAL_KEYS)?;
     let (themes, keymaps) = (Shelf::list(&THEMES, directory)?, Shelf::list(&KEYMAPS, directory)?);
@@ -45,6 +47,13 @@ pub(super) fn resolve(config: &Source, directory: Option<&Path>) -> Result<Setti
             scrollback: scrollback.count(SCROLLBACK_LINES)?.unwrap_or(DEFAULT_SCROLLBACK),
             shell: command(&shell)?,
         },
+        sessions: Sessions {
+            agent: agent.text()?.filter(|agent| !agent.is_empty()).map(str::to_lowercase),
+            sleep_after: sleep_after.count(SLEEP_MINUTES)?.unwrap_or(0),
+            resume_all: resume_all.flag()?.unwrap_or(false),
+            notifications: notifications.flag()?.unwrap_or(true),
+        },
+        approvals: approvals::read(&approvals)?,
         theme: theme::read(theme_name, &theme)?,
         keymap: keymap::read(keymap_name, &keymap, &prefix, &keys)?,
         theme_names: themes.names(),
@@ -52,13 +61,20 @@ pub(super) fn resolve(config: &Source, directory: Option<&Path>) -> Result<Setti
     })
 }
 
-const TOP_KEYS: [&str; 6] = ["theme", "keymap", "prefix", "font", "terminal", "keys"];
+const TOP_KEYS: [&str; 8] = ["theme", "keymap", "prefix", "font", "terminal", "keys", "sessions", "approvals"];
+const SESSION_KEYS: [&str; 4] = ["agent", "sleep_after", "resume_all", "notifications"];
 const FONT_KEYS: [&str; 2] = ["family", "size"];
 const TERMINAL_KEYS: [&str; 2] = ["scrollback", "shell"];
 
 /// A line added at the end of a file lands in the last table. "Unknown key" would not tell its writer what to do.
 fn refuse_misplaced_keys(root: &Field) -> Result<(), ConfigError> {
-    let homes: [(&str, &[&str]); 3] = [("", &TOP_KEYS[..3]), ("font", &FONT_KEYS), ("terminal", &TERMINAL_KEYS)];
+    let homes: [(&str, &[&str]); 5] = [
+        ("", &TOP_KEYS[..3]),
+        ("font", &FONT_KEYS),
+        ("terminal", &TERMINAL_KEYS),
+        ("sessions", &SESSION_KEYS),
+        ("approvals", &approvals::KEYS),
+    ];
     let check = |table: &str, entry: &Field| {
         let home = homes.iter().find(|(_, keys)| keys.iter().any(|key| key.eq_ignore_ascii_case(&entry.key)));
         match home.map(|(home, _)| *home).filter(|home| !entry.is_table() && !home.eq_ignore_ascii_case(table)) {

@@ -1,11 +1,13 @@
 //! Settings, themes and keymaps: the files that people edit, read into plain values.
 
+mod approvals;
 pub mod catalog;
 mod contrast;
 mod error;
 mod files;
 mod keymap;
 mod load;
+mod repository;
 mod save;
 mod settings;
 mod source;
@@ -16,5 +18,6 @@ mod theme;
 pub use error::ConfigError;
 pub use files::{config_file, watched_paths};
 pub use load::{FONT_SIZES, SCROLLBACK_LINES, load};
+pub use repository::setup_command;
 pub use save::save_changes;
 pub use settings::*;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::action::Action;
+use crate::model::approval::Approvals;
 use crate::model::color::{Palette, Rgb};
 use crate::model::input::Chord;
 
@@ -10,6 +11,8 @@ use crate::model::input::Chord;
 pub struct Settings {
     pub font: Font,
     pub terminal: Terminal,
+    pub sessions: Sessions,
+    pub approvals: Approvals,
     pub theme: Theme,
     pub keymap: Keymap,
     /// Every theme and keymap that can be chosen, built in or the user's.
@@ -30,6 +33,18 @@ pub struct Terminal {
     pub scrollback: usize,
     /// The program and its arguments. Empty for the client's `SHELL`.
     pub shell: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sessions {
+    /// `None` is the first that is installed.
+    pub agent: Option<String>,
+    /// Minutes of rest, out of sight, after which an agent sleeps. Zero is never.
+    pub sleep_after: usize,
+    /// The first window resumes every open session, and not only the one that it shows.
+    pub resume_all: bool,
+    /// On the desktop.
+    pub notifications: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

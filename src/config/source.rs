@@ -128,6 +128,10 @@ impl Field<'_> {
         self.item.as_str()
     }
 
+    pub fn flag(&self) -> Result<Option<bool>, ConfigError> {
+        self.present(self.item.as_bool(), "true or false")
+    }
+
     pub fn number(&self, range: RangeInclusive<f32>) -> Result<Option<f32>, ConfigError> {
         let number = self.item.as_float().or_else(|| self.item.as_integer().map(|whole| whole as f64));
         let number = number.map(|number| number as f32).filter(|number| range.contains(number));

@@ -11,6 +11,7 @@ use super::outbox::Outbox;
 use super::pane::Command;
 use super::permission::{self, Caller};
 use crate::base::PaneId;
+use crate::model::pane::Environment;
 use crate::protocol::hello::{self, Hello, Intent, PROTOCOL, Welcome};
 use crate::protocol::{Event, Request};
 
@@ -22,6 +23,7 @@ struct Client {
     /// The pane that the client's process runs in.
     inside: Option<PaneId>,
     observing: bool,
+    environment: Environment,
 }
 
 #[derive(Default)]
@@ -34,6 +36,14 @@ impl Clients {
 
     pub fn outbox(&self, client: ClientId) -> Option<&Arc<Outbox>> {
         self.0.get(&client).map(|client| &client.outbox)
+    }
+
+    pub fn introduce(&mut self, client: ClientId, environment: Environment) {
+        self.0.entry(client).and_modify(|client| client.environment = environment);
+    }
+
+    pub fn environment(&self, client: ClientId) -> Environment {
+        self.0.get(&client).map(|client| client.environment.clone()).unwrap_or_default()
     }
 
     pub fn send(&self, client: ClientId, event: Event) {
@@ -57,7 +67,10 @@ impl Daemon {
     /// A client that is refused is not kept, so nothing more that it says is heard.
     pub(super) fn welcome(&mut self, client: ClientId, Arrival { hello, outbox, lineage }: Arrival) {
         let inside = lineage.into_iter().find_map(|session| self.panes.with_session(session));
-        self.clients.0.insert(client, Client { outbox: outbox.clone(), inside, observing: false });
+        self.clients.0.insert(
+            client,
+            Client { outbox: outbox.clone(), inside, observing: false, environment: Environment::default() },
+        );
         let refusal = self.follow_intent(client, &hello).err().map(|error| format!("{error:#}"));
         if refusal.is_some() {
             self.clients.0.remove(&client);
@@ -94,7 +107,11 @@ impl Daemon {
         let Some(client) = self.clients.0.get_mut(&client) else { return };
         client.observing = true;
         let panes = self.panes.iter().map(|pane| Event::Pane(pane.info.clone()));
-        self.settings.as_events().chain(panes).for_each(|event| client.outbox.send_event(event));
+        self.settings
+            .as_events()
+            .chain(self.sessions.as_events())
+            .chain(panes)
+            .for_each(|event| client.outbox.send_event(event));
     }
 
     /// A pane that has just closed is skipped: the client could not know yet.

@@ -62,7 +62,11 @@ async fn converse(client: ClientId, stream: UnixStream, inbox: &Inbox) -> Result
     let Some(hello) = hello.await.context("it sent no hello")?? else { return Ok(()) };
 
     let outbox = Arc::new(Outbox::new(stream));
-    inbox.send(Message::Arrived(client, Arrival { hello, outbox: outbox.clone(), lineage })).await?;
+    inbox
+        .send(Message::Arrived(client, Arrival { hello, outbox: outbox.clone(), lineage }))
+        .await
+        .ok()
+        .context("the daemon is stopping")?;
     tokio::select! {
         result = reader.forward(client, inbox) => result,
         result = outbox.write_backlog() => result,
@@ -85,7 +89,11 @@ impl Reader {
                 self.decoder = decoder;
                 message
             };
-            inbox.send(Message::Request(client, message?.context("a whole frame held no message")?)).await?;
+            inbox
+                .send(Message::Request(client, message?.context("a whole frame held no message")?))
+                .await
+                .ok()
+                .context("the daemon is stopping")?;
         }
         Ok(())
     }

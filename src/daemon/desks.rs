@@ -10,7 +10,7 @@ use super::Daemon;
 use super::clients::ClientId;
 use super::pane::Command;
 use super::sizes::Pace;
-use crate::base::{DeskId, PaneId};
+use crate::base::{DeskId, PaneId, SessionId};
 use crate::host::pty::PtySize;
 use crate::model::layout::{Desk, LayoutCommand, Place, Preset, Viewport};
 use crate::model::pane::Launch;
@@ -26,10 +26,18 @@ pub struct Seat {
     pub window: Option<ClientId>,
     /// The window has the keyboard.
     focused: bool,
-    /// Rises across all seats each time that one is opened or focused.
+    /// Rises across all seats each time that one is opened or focused. Zero for a session that no window has shown.
     used: u64,
     /// What the window was last sent.
     shown: Option<Desk>,
+}
+
+impl Seat {
+    pub fn size_of(&self, pane: PaneId) -> Result<PtySize> {
+        let sizes = self.desk.sizes(&self.viewport);
+        let (_, grid) = sizes.into_iter().find(|(each, _)| *each == pane).context("the new pane has no tile")?;
+        Ok(PtySize { grid, cell: self.viewport.cell })
+    }
 }
 
 #[derive(Default)]
@@ -55,7 +63,41 @@ impl Desks {
     }
 
     fn foremost(&self) -> Option<&Seat> {
-        self.iter().max_by_key(|seat| (seat.window.is_some(), seat.used))
+        let known = self.iter().filter(|seat| seat.used > 0);
+        known.max_by_key(|seat| (seat.window.is_some(), seat.used))
+    }
+
+    /// Only a loaded session has one.
+    pub fn of_session(&self, session: SessionId) -> Option<&Seat> {
+        self.iter().find(|seat| seat.desk.session == Some(session))
+    }
+
+    /// The latest of those that have no window.
+    fn free(&self, suits: impl Fn(&Desk) -> bool) -> Option<Seat> {
+        let free = self.iter().filter(|seat| seat.window.is_none() && suits(&seat.desk));
+        free.max_by_key(|seat| (seat.used, seat.desk.id)).cloned()
+    }
+
+    /// Not yet among the seats. It has the measures that it will have when a window turns to it.
+    pub fn seat_for(&mut self, session: SessionId, stored: Option<Desk>) -> Seat {
+        let seat = self.new_seat();
+        let (viewport, sidebar) =
+            self.foremost().map_or((seat.viewport, true), |seat| (seat.viewport, seat.desk.sidebar));
+        let desk = Desk { id: seat.desk.id, session: Some(session), sidebar, ..stored.unwrap_or(seat.desk) };
+        Seat { desk, viewport, used: 0, ..seat }
+    }
+
+    /// Hidden desks follow the window, so that turning to one resizes nothing.
+    fn follow_window(&mut self) {
+        let Some(front) = self.foremost().filter(|seat| seat.window.is_some() && !seat.desk.closes_with_last_pane)
+        else {
+            return;
+        };
+        let (viewport, sidebar, in_session) = (front.viewport, front.desk.sidebar, front.desk.session.is_some());
+        let hidden = self.seats.values_mut().filter(|seat| seat.window.is_none());
+        for seat in hidden.filter(|seat| in_session || seat.desk.session.is_some()) {
+            (seat.viewport, seat.desk.sidebar) = (viewport, sidebar);
+        }
     }
 
     pub fn of_window(&self, client: ClientId) -> Option<&Seat> {
@@ -104,15 +146,17 @@ impl Desks {
 }
 
 impl Daemon {
-    fn commit(&mut self, seat: Seat, pace: Pace) {
+    pub(super) fn commit(&mut self, seat: Seat, pace: Pace) {
         self.desks.seats.insert(seat.desk.id, seat);
         self.desks_changed(pace);
     }
 
     /// Brings windows, programs' focus and sizes in line with the desks.
     pub(super) fn desks_changed(&mut self, pace: Pace) {
+        self.desks.follow_window();
+        self.sessions.layouts_changed();
         self.desks.seats.retain(|_, seat| {
-            let Some(window) = seat.window else { return !seat.desk.tabs.is_empty() };
+            let Some(window) = seat.window else { return !seat.desk.tabs.is_empty() || seat.desk.session.is_some() };
             if seat.desk.closes_with_last_pane && seat.desk.tabs.is_empty() {
                 self.clients.send(window, Event::DeskClosed);
                 return false;
@@ -162,12 +206,10 @@ impl Daemon {
     }
 
     /// The tile comes first, so that the program starts at its final size.
-    fn start_on(&mut self, seat: &mut Seat, launch: Launch, place: Place, focus: bool) -> Result<PaneId> {
+    pub(super) fn start_on(&mut self, seat: &mut Seat, launch: Launch, place: Place, focus: bool) -> Result<PaneId> {
         let (pane, followed) = (self.panes.next_id(), seat.desk.focused());
         seat.desk.insert(pane, place, focus, &seat.viewport);
-        let sizes = seat.desk.sizes(&seat.viewport);
-        let (_, grid) = sizes.into_iter().find(|(each, _)| *each == pane).context("the new pane has no tile")?;
-        self.start_pane(launch, followed, PtySize { grid, cell: seat.viewport.cell }, Some(seat.desk.id))
+        self.start_pane(launch, followed, seat.size_of(pane)?, Some(&seat.desk))
     }
 
     pub(super) fn change_layout(&mut self, client: ClientId, command: LayoutCommand) -> Result<()> {
@@ -183,8 +225,14 @@ impl Daemon {
     }
 
     pub(super) fn show(&mut self, client: ClientId, pane: PaneId) -> Result<()> {
-        self.panes.get(pane)?;
+        let session = self.panes.get(pane)?.info.session;
+        if let Some(seat) = self.desks.of_client(client).filter(|seat| seat.desk.session != session)
+            && let Some(window) = seat.window
+        {
+            self.turn(window, session, Some(pane));
+        }
         let mut seat = self.desks.draft(client);
+        ensure!(seat.desk.session == session, "no window is open");
         if !seat.desk.contains(pane) {
             for other in self.desks.seats.values_mut().filter(|other| other.window.is_none()) {
                 other.desk.remove(pane);
@@ -195,9 +243,39 @@ impl Daemon {
         Ok(())
     }
 
+    /// Gives a window a loaded session's desk, or one that is no session's: that of `pane`, if it has one. Another
+    /// window that shows the session gives it up. The caller then calls `desks_changed`.
+    pub(super) fn turn(&mut self, window: ClientId, session: Option<SessionId>, pane: Option<PaneId>) {
+        let Some(from) = self.desks.of_window(window).filter(|seat| seat.desk.session != session).cloned() else {
+            return;
+        };
+        if let Some(other) = session.and_then(|session| self.desks.of_session(session)?.window) {
+            self.turn(other, None, None);
+        }
+        let free = |pane: Option<PaneId>| {
+            self.desks.free(|desk| desk.session == session && pane.is_none_or(|pane| desk.contains(pane)))
+        };
+        let mut to = free(pane).or_else(|| free(None)).unwrap_or_else(|| self.desks.new_seat());
+        (to.window, to.focused, to.viewport, to.desk.sidebar) =
+            (from.window, from.focused, from.viewport, from.desk.sidebar);
+        (to.used, to.shown) = (self.desks.next_use(), None);
+        self.desks.seats.insert(from.desk.id, Seat { window: None, focused: false, ..from });
+        self.desks.seats.insert(to.desk.id, to);
+        session.into_iter().for_each(|session| self.session_shown(session, window));
+    }
+
+    /// Its window, if it has one, turns to its other panes.
+    pub(super) fn remove_desk(&mut self, session: SessionId) {
+        if let Some(window) = self.desks.of_session(session).and_then(|seat| seat.window) {
+            self.turn(window, None, None);
+        }
+        self.desks.seats.retain(|_, seat| seat.desk.session != Some(session));
+        self.desks_changed(Pace::Single);
+    }
+
     pub(super) fn peek_desk(&mut self, client: ClientId) -> Desk {
-        if let Some(seat) = self.desks.of_client(client) {
-            return seat.desk.clone();
+        if let Some(desk) = self.desks.of_client(client).cloned().or_else(|| self.desks.free(|_| true)) {
+            return desk.desk;
         }
         let Seat { mut desk, viewport, .. } = self.desks.new_seat();
         self.panes.iter().for_each(|pane| desk.insert(pane.info.id, Place::Anywhere, false, &viewport));
@@ -207,13 +285,16 @@ impl Daemon {
 
     pub(super) fn open_window(&mut self, client: ClientId, opening: Opening, viewport: Viewport) -> Result<()> {
         ensure!(self.desks.of_window(client).is_none(), "this client is a window already");
-        let resumes = !matches!(opening, Opening::Command(_));
-        let free = self.desks.iter().filter(|seat| resumes && seat.window.is_none()).max_by_key(|seat| seat.used);
-        let seat = free.cloned().unwrap_or_else(|| self.desks.new_seat());
+        let free = match &opening {
+            Opening::Resume(_) => self.desks.free(|_| true),
+            Opening::Folder(_) => self.desks.free(|desk| desk.session.is_none()),
+            Opening::Command(_) => None,
+        };
+        let seat = free.unwrap_or_else(|| self.desks.new_seat());
         let mut seat = Seat { viewport, window: Some(client), used: self.desks.next_use(), shown: None, ..seat };
 
         let launch = match opening {
-            Opening::Resume(launch) => seat.desk.tabs.is_empty().then_some(launch),
+            Opening::Resume(launch) => (seat.desk.tabs.is_empty() && seat.desk.session.is_none()).then_some(launch),
             Opening::Folder(launch) => match self.pane_in_folder(&seat.desk, &launch) {
                 Some(pane) => {
                     seat.desk.apply(LayoutCommand::Focus(pane), &viewport);
@@ -229,7 +310,9 @@ impl Daemon {
         if let Some(launch) = launch {
             self.start_on(&mut seat, launch, Place::NewTab, true)?;
         }
+        let session = seat.desk.session;
         self.commit(seat, Pace::Single);
+        session.into_iter().for_each(|session| self.session_shown(session, client));
         Ok(())
     }
 

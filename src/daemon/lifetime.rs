@@ -1,37 +1,46 @@
 //! When the daemon leaves, and how.
 
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
 use super::Daemon;
+use super::panes::Pane;
+use crate::model::pane::Exit;
 use crate::protocol::hello::VERSION;
 use crate::protocol::{DaemonStatus, Event};
 
 /// Long enough that the commands of one script, or of a person at a prompt, find the daemon running.
 const LINGER: Duration = Duration::from_secs(3);
+/// How long a daemon that is told to stop waits for work such as the removal of a worktree.
+const LAST_TASKS: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 pub struct Lifetime {
     unused_since: Option<Instant>,
-    stopped: bool,
+    stopped: Option<Instant>,
+    /// How many are under way.
+    pub tasks: usize,
 }
 
 impl Lifetime {
     pub fn stop(&mut self) {
-        self.stopped = true;
+        self.stopped.get_or_insert_with(Instant::now);
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.unused_since.map(|since| since + LINGER)
+        self.stopped.map(|since| since + LAST_TASKS).or(self.unused_since.map(|since| since + LINGER))
     }
 }
 
 impl Daemon {
     pub(super) fn should_stay(&mut self) -> bool {
-        let unused = self.clients.is_empty() && self.panes.is_empty();
+        let is_stored = |pane: &Pane| pane.info.exit == Some(Exit::Asleep);
+        let unused = self.clients.is_empty() && self.lifetime.tasks == 0 && self.panes.iter().all(is_stored);
         self.lifetime.unused_since = unused.then(|| self.lifetime.unused_since.unwrap_or_else(Instant::now));
-        !self.lifetime.stopped && self.lifetime.deadline().is_none_or(|deadline| Instant::now() < deadline)
+        (self.lifetime.stopped.is_none() || self.lifetime.tasks > 0)
+            && self.lifetime.deadline().is_none_or(|deadline| Instant::now() < deadline)
     }
 
     pub(super) fn status(&self) -> DaemonStatus {
@@ -48,14 +57,19 @@ impl Daemon {
     }
 
     /// Blocks until every program is gone.
-    pub(super) fn leave(mut self) {
+    pub(super) fn leave(mut self, store_thread: JoinHandle<()>) {
+        self.save_sessions();
+        self.store.close();
         for window in self.desks.windows() {
             self.clients.send(window, Event::DeskClosed);
         }
         for pane in self.panes.iter().map(|pane| pane.info.id).collect::<Vec<_>>() {
             self.discard_pane(pane);
         }
-        self.panes.wait_for_endings();
+        self.endings.wait();
+        if store_thread.join().is_err() {
+            tracing::error!("the last changes may not be stored");
+        }
         tracing::info!("the daemon leaves");
     }
 }

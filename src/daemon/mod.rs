@@ -3,20 +3,29 @@
 //! One loop owns all shared state and takes one `Message` at a time. It never waits for a pane or a client: each pane
 //! has a thread, and each client an outbox. Each feature's part of `Daemon` is in a file of its own.
 
+#![allow(dead_code)] // UNBUILT
+
+mod agents;
 mod clients;
 mod connection;
 mod desks;
+mod environment;
 mod errands;
 mod launch;
 mod lifetime;
 mod log;
+mod mail;
 mod outbox;
 mod pane;
 mod panes;
 mod permission;
+mod programs;
 mod requests;
+mod sessions;
 mod settings;
 mod sizes;
+mod tasks;
+mod usage;
 
 use std::mem::ManuallyDrop;
 use std::os::unix::net::UnixListener;
@@ -32,6 +41,7 @@ use self::connection::Arrival;
 use crate::base::PaneId;
 use crate::base::paths::Paths;
 use crate::protocol::ClientMessage;
+use crate::store::Store;
 
 /// Senders wait when the loop is this far behind, so nothing piles up in front of it.
 const INBOX_CAPACITY: usize = 64;
@@ -41,6 +51,7 @@ enum Message {
     Request(ClientId, ClientMessage),
     Left(ClientId),
     Report(PaneId, pane::Report),
+    Step(tasks::Step),
 }
 
 type Inbox = mpsc::Sender<Message>;
@@ -50,8 +61,11 @@ struct Daemon {
     inbox: Inbox,
     clients: Clients,
     panes: panes::Panes,
+    endings: programs::Endings,
     desks: desks::Desks,
     sizes: sizes::Settling,
+    store: Store,
+    sessions: sessions::Sessions,
     errands: errands::Errands,
     settings: settings::LiveSettings,
     lifetime: lifetime::Lifetime,
@@ -72,17 +86,22 @@ async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
     let mut child_ended = signal(SignalKind::child())?;
     let mut terminated = signal(SignalKind::terminate())?;
     let accepting = tokio::spawn(connection::accept(tokio::net::UnixListener::from_std(listener)?, inbox.clone()));
+    let (store, store_thread) = Store::start(paths.database())?;
     let mut daemon = Daemon {
         settings: settings::LiveSettings::load(&paths),
         paths,
         inbox,
         clients: Clients::default(),
         panes: panes::Panes::default(),
+        endings: programs::Endings::default(),
+        store,
+        sessions: sessions::Sessions::default(),
         desks: desks::Desks::default(),
         sizes: sizes::Settling::default(),
         errands: errands::Errands::default(),
         lifetime: lifetime::Lifetime::default(),
     };
+    daemon.load_sessions().await;
 
     while daemon.should_stay() {
         tokio::select! {
@@ -97,7 +116,7 @@ async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
     // With the socket closed, a client that comes now starts a new daemon, and one that was on its way tries again.
     accepting.abort();
     drop(messages);
-    tokio::task::spawn_blocking(move || daemon.leave()).await?;
+    tokio::task::spawn_blocking(move || daemon.leave(store_thread)).await?;
     Ok(())
 }
 
@@ -122,18 +141,25 @@ impl Daemon {
             Message::Request(client, message) => self.serve_request(client, message),
             Message::Left(client) => self.forget_client(client),
             Message::Report(pane, report) => self.take_report(pane, report),
+            Message::Step(step) => step(self),
         }
     }
 
     fn next_deadline(&self) -> Option<Instant> {
-        let deadlines =
-            [self.sizes.deadline(), self.settings.deadline(), self.errands.deadline(), self.lifetime.deadline()];
+        let deadlines = [
+            self.sizes.deadline(),
+            self.settings.deadline(),
+            self.errands.deadline(),
+            self.lifetime.deadline(),
+            self.sessions_deadline(),
+        ];
         deadlines.into_iter().flatten().min()
     }
 
     fn meet_deadlines(&mut self) {
         let now = Instant::now();
         self.errands.expire(now);
+        self.meet_sessions_deadlines(now);
         if self.sizes.deadline().is_some_and(|deadline| deadline <= now) {
             self.apply_sizes();
         }

@@ -260,7 +260,6 @@ impl Drop for Responder {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::pane::Status;
     use crate::model::screen::GridSize;
     use crate::protocol::Notice;
 
@@ -291,15 +290,8 @@ mod tests {
         for number in 0..100 {
             outbox.send_event(Event::Notice { number, pane: id, notice: Notice::Bell });
             outbox.send_event(Event::Pane(PaneInfo {
-                id,
-                pid: 1,
-                size: GridSize::SMALLEST,
-                program: String::new(),
                 title: number.to_string(),
-                directory: "/".into(),
-                status: Status::default(),
-                state_order: 0,
-                exit: None,
+                ..PaneInfo::new(id, GridSize::SMALLEST)
             }));
         }
         assert_eq!(outbox.state.lock().backlog.len(), before);

@@ -1,83 +1,68 @@
-//! The panes as the daemon's loop knows them: starting, describing and closing them.
+//! The panes as the daemon's loop knows them: making, describing and closing them.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread::JoinHandle;
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
 use super::Daemon;
 use super::clients::ClientId;
-use super::launch::Plan;
 use super::outbox::Responder;
 use super::pane::{self, Command, Mailbox, Program, Report};
+use super::programs::Run;
 use super::sizes::Pace;
-use crate::base::{DeskId, PaneId};
-use crate::host::process::{self, Process};
+use crate::base::{DeskId, PaneId, Time};
+use crate::host::process;
 use crate::host::pty::PtySize;
 use crate::model::input::{Input, KeyPhase};
-use crate::model::pane::{Exit, Launch, PaneInfo, Status};
+use crate::model::layout::Desk;
+use crate::model::pane::{Exit, Launch, PaneInfo};
 use crate::protocol::{Event, Notice, Reply};
-
-/// How long a program has between the hang-up and being killed: enough for an editor or agent to save its state.
-const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Pane {
     pub info: PaneInfo,
     /// The desk whose tile gives the size. `None` for a pane of fixed size.
     pub sized_by: Option<DeskId>,
-    size: PtySize,
-    program: Arc<Program>,
-    mailbox: Arc<Mailbox>,
+    pub size: PtySize,
+    pub mailbox: Arc<Mailbox>,
+    /// Its latest program.
+    pub run: Option<Run>,
     /// From OSC 7, with the job that had the terminal. A job's report ends with the job.
-    reported_directory: Option<(PathBuf, u32)>,
-    closes_when_it_ends: bool,
-    /// The program's pid is free for reuse. Its session is still ours while one of `survivors` is in it.
-    reaped: bool,
-    survivors: Vec<Process>,
+    pub reported_directory: Option<(PathBuf, u32)>,
 }
 
 #[derive(Default)]
 pub struct Panes {
     all: BTreeMap<PaneId, Pane>,
-    /// Threads that are ending the sessions of closed panes.
-    endings: Vec<JoinHandle<()>>,
-    /// Programs of closed panes that are not reaped yet.
-    abandoned: Vec<u32>,
     last_id: u32,
     last_state_order: u64,
     last_notice: u64,
 }
 
 impl Pane {
+    /// Until it is reaped.
+    pub fn program(&self) -> Option<&Arc<Program>> {
+        self.run.as_ref().and_then(Run::unreaped)
+    }
+
     pub fn directory(&self) -> PathBuf {
-        let of_process = || (!self.reaped).then(|| self.program.directory()).flatten();
-        let stands = |job: u32| job == self.info.pid || !process::job_is_gone(job, self.info.pid);
-        let reported = self.reported_directory.clone().filter(|(_, job)| stands(*job));
-        reported.map(|(directory, _)| directory).or_else(of_process).unwrap_or_else(|| self.info.directory.clone())
+        let stands = |job: u32| self.info.pid.is_some_and(|pid| job == pid || !process::job_is_gone(job, pid));
+        let reported = self.reported_directory.clone().filter(|(_, job)| stands(*job)).map(|(directory, _)| directory);
+        reported.or_else(|| self.program()?.directory()).unwrap_or_else(|| self.info.directory.clone())
     }
 
     pub fn runs_agent(&self) -> bool {
-        !self.reaped && self.program.runs_agent()
+        self.program().is_some_and(|program| self.info.agent.is_some() || program.runs_agent())
     }
 
     /// The names of what closing the pane would end, apart from a shell at its prompt.
     fn busy_with(&self) -> Vec<String> {
-        if self.reaped || self.info.exit.is_some() { Vec::new() } else { self.program.jobs() }
-    }
-
-    fn owns_session(&self) -> bool {
-        !self.reaped || self.survivors.iter().any(|survivor| process::session_of(survivor.pid) == Some(self.info.pid))
+        self.program().filter(|_| self.info.exit.is_none()).map(|program| program.jobs()).unwrap_or_default()
     }
 }
 
 impl Panes {
-    pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &Pane> {
         self.all.values()
     }
@@ -86,12 +71,25 @@ impl Panes {
         self.all.get(&pane).with_context(|| format!("there is no pane {pane}"))
     }
 
+    pub fn get_mut(&mut self, pane: PaneId) -> Result<&mut Pane> {
+        self.all.get_mut(&pane).with_context(|| format!("there is no pane {pane}"))
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Pane> {
+        self.all.values_mut()
+    }
+
     pub fn next_id(&self) -> PaneId {
         PaneId(self.last_id + 1)
     }
 
+    /// No new pane gets this id or a lower one.
+    pub fn reserve(&mut self, id: PaneId) {
+        self.last_id = self.last_id.max(id.0);
+    }
+
     pub fn with_session(&self, session: u32) -> Option<PaneId> {
-        self.iter().find(|pane| !pane.reaped && pane.info.pid == session).map(|pane| pane.info.id)
+        self.iter().find(|pane| pane.program().is_some_and(|program| program.pid == session)).map(|pane| pane.info.id)
     }
 
     /// For a command that a pane which is gone has no need of.
@@ -108,32 +106,10 @@ impl Panes {
             Err(error) => command.refuse(error),
         }
     }
-
-    fn end_session(&mut self, session: u32) {
-        self.endings.retain(|ending| !ending.is_finished());
-        match std::thread::Builder::new().name("ending".into()).spawn(move || process::end_session(session, GRACE)) {
-            Ok(ending) => self.endings.push(ending),
-            Err(error) => tracing::error!("cannot end the programs of session {session}: {error}"),
-        }
-    }
-
-    pub fn wait_for_endings(&mut self) {
-        if self.endings.drain(..).filter_map(|ending| ending.join().err()).count() > 0 {
-            tracing::error!("some programs may still run");
-        }
-        self.abandoned.retain(|pid| reap(*pid).is_none());
-    }
-}
-
-fn reap(pid: u32) -> Option<Exit> {
-    process::reap(pid).unwrap_or_else(|error| {
-        tracing::error!("cannot learn how process {pid} ended: {error}");
-        Some(Exit::Panic)
-    })
 }
 
 /// The protocol carries paths as text, so a folder whose name is not UTF-8 would spoil every list of panes.
-fn as_text(directory: PathBuf) -> PathBuf {
+pub fn as_text(directory: PathBuf) -> PathBuf {
     directory.to_string_lossy().into_owned().into()
 }
 
@@ -144,62 +120,65 @@ impl Daemon {
         launch: Launch,
         followed: Option<PaneId>,
         size: PtySize,
-        sized_by: Option<DeskId>,
+        desk: Option<&Desk>,
     ) -> Result<PaneId> {
-        let id = self.panes.next_id();
+        let (id, session) = (self.panes.next_id(), desk.and_then(|desk| desk.session));
         let followed = followed.and_then(|pane| self.panes.all.get(&pane)).map(Pane::directory);
-        let plan = Plan::new(launch, id, followed, &self.settings.current, &self.paths);
-        let (directory, closes_when_it_ends) = (as_text(plan.directory.clone()), plan.default_shell);
-        let (program, mailbox) = pane::start(id, plan, size, self.settings.current.clone(), self.inbox.clone())?;
-        tracing::info!("pane {id} starts {} as process {}", program.name, program.pid);
-
-        self.panes.last_id = id.0;
-        self.panes.last_state_order += 1;
-        let info = PaneInfo {
-            id,
-            pid: program.pid,
-            size: size.grid,
-            program: program.name.clone(),
-            title: String::new(),
-            directory,
-            status: Status::default(),
-            state_order: self.panes.last_state_order,
-            exit: None,
-        };
-        self.clients.tell_observers(&Event::Pane(info.clone()));
-        let pane = Pane {
-            info,
-            sized_by,
-            size,
-            program,
-            mailbox,
-            reported_directory: None,
-            closes_when_it_ends,
-            reaped: false,
-            survivors: Vec::new(),
-        };
-        self.panes.all.insert(id, pane);
+        let plan = self.plan(launch, id, session, followed);
+        let mut pane = self.make_pane(id, size, desk, String::new())?;
+        if let Err(error) = pane.run(plan, None) {
+            pane.mailbox.send(Command::Close);
+            return Err(error);
+        }
+        self.add_pane(pane);
         Ok(id)
     }
 
+    /// A pane with no program, which shows the text. With no desk its size is fixed.
+    pub(super) fn make_pane(&self, id: PaneId, size: PtySize, desk: Option<&Desk>, text: String) -> Result<Pane> {
+        let mailbox = pane::start(id, size, self.settings.current.clone(), self.inbox.clone())?;
+        let session = desk.and_then(|desk| desk.session);
+        if let Some(session) = session {
+            mailbox.send(Command::Keep(text, self.keeper(session, id)));
+        }
+        let info = PaneInfo { session, ..PaneInfo::new(id, size.grid) };
+        Ok(Pane { info, sized_by: desk.map(|desk| desk.id), size, mailbox, run: None, reported_directory: None })
+    }
+
+    pub(super) fn add_pane(&mut self, mut pane: Pane) {
+        self.panes.reserve(pane.info.id);
+        self.panes.last_state_order += 1;
+        (pane.info.state_order, pane.info.since) = (self.panes.last_state_order, Time::now());
+        self.clients.tell_observers(&Event::Pane(pane.info.clone()));
+        self.panes.all.insert(pane.info.id, pane);
+    }
+
     /// Tells observers if the change shows in the pane's info.
-    fn update_pane(&mut self, id: PaneId, change: impl FnOnce(&mut Pane)) {
+    pub(super) fn update_pane(&mut self, id: PaneId, change: impl FnOnce(&mut Pane)) {
         let Some(pane) = self.panes.all.get_mut(&id) else { return };
         let before = pane.info.clone();
         change(pane);
         if pane.info.state() != before.state() {
             self.panes.last_state_order += 1;
-            pane.info.state_order = self.panes.last_state_order;
+            (pane.info.state_order, pane.info.since) = (self.panes.last_state_order, Time::now());
         }
         if pane.info != before {
             self.clients.tell_observers(&Event::Pane(pane.info.clone()));
+            self.pane_changed(&before);
         }
+    }
+
+    /// Lets each service follow a change. The pane has its new info.
+    fn pane_changed(&mut self, before: &PaneInfo) {
+        self.move_if_rested(before.id);
     }
 
     fn look_at_process(&mut self, id: PaneId) {
         self.update_pane(id, |pane| {
             pane.info.directory = as_text(pane.directory());
-            pane.info.program = if pane.reaped { pane.program.name.clone() } else { pane.program.foreground_name() };
+            if let Some(run) = &pane.run {
+                pane.info.program = run.name();
+            }
         });
     }
 
@@ -223,7 +202,9 @@ impl Daemon {
         let focused = || self.desks.of_client(client).and_then(|seat| seat.desk.focused());
         let target =
             pane.or_else(focused).context("no pane has the focus").and_then(|id| match self.panes.get(id)? {
-                pane if pane.reaped || pane.info.exit.is_some() => Err(anyhow!("the program in pane {id} has ended")),
+                pane if pane.program().is_none() || pane.info.exit.is_some() => {
+                    Err(anyhow!("the program in pane {id} has ended"))
+                }
                 _ => Ok(id),
             });
         let id = match target {
@@ -266,22 +247,11 @@ impl Daemon {
     pub(super) fn discard_pane(&mut self, id: PaneId) {
         let Some(pane) = self.panes.all.remove(&id) else { return };
         pane.mailbox.send(Command::Close);
-        if pane.owns_session() {
-            self.panes.end_session(pane.info.pid);
+        if let Some(run) = pane.run {
+            self.endings.abandon(run);
         }
-        self.panes.abandoned.extend((!pane.reaped).then_some(pane.info.pid));
+        self.sessions.forget_pane(id);
         self.clients.pane_closed(id);
-    }
-
-    pub(super) fn reap_programs(&mut self) {
-        self.panes.abandoned.retain(|pid| reap(*pid).is_none());
-        for pane in self.panes.all.values_mut().filter(|pane| !pane.reaped) {
-            if let Some(exit) = reap(pane.info.pid) {
-                tracing::info!("the program in pane {} has ended: {exit:?}", pane.info.id);
-                pane.reaped = true;
-                pane.mailbox.send(Command::Ended(exit));
-            }
-        }
     }
 
     pub(super) fn take_report(&mut self, id: PaneId, report: Report) {
@@ -296,8 +266,8 @@ impl Daemon {
                     changes.title.into_iter().for_each(|title| pane.info.title = title);
                     changes.status.into_iter().for_each(|status| pane.info.status = status);
                     if let Some(directory) = changes.directory {
-                        let job = pane.program.pty.foreground().unwrap_or(pane.info.pid);
-                        pane.reported_directory = directory.map(|directory| (directory, job));
+                        let job = pane.program().and_then(|program| program.pty.foreground());
+                        pane.reported_directory = directory.zip(job.or(pane.info.pid));
                         pane.info.directory = as_text(pane.directory());
                     }
                 });
@@ -308,8 +278,8 @@ impl Daemon {
             Report::Crashed => {
                 self.update_pane(id, |pane| pane.info.exit = Some(Exit::Panic));
                 self.send_notice(id, Notice::Crashed { log: self.paths.log().display().to_string() }, 0);
-                if let Some(pane) = self.panes.all.get(&id).filter(|pane| pane.owns_session()) {
-                    self.panes.end_session(pane.info.pid);
+                if let Some(run) = self.panes.all.get_mut(&id).and_then(|pane| pane.run.take()) {
+                    self.endings.abandon(run);
                 }
             }
         }
@@ -319,19 +289,6 @@ impl Daemon {
         if self.panes.all.contains_key(&pane) {
             self.panes.last_notice += skipped + 1;
             self.clients.tell_observers(&Event::Notice { number: self.panes.last_notice, pane, notice });
-        }
-    }
-
-    fn pane_ended(&mut self, id: PaneId, exit: Exit, survivors: Vec<Process>) {
-        let Some(pane) = self.panes.all.get(&id) else { return };
-        let closes = pane.closes_when_it_ends || self.desks.closes_ended(id);
-        self.update_pane(id, |pane| {
-            pane.info.exit = Some(exit);
-            // What a shell leaves running when it exits, as with `nohup`, is meant to stay.
-            pane.survivors = if closes { Vec::new() } else { survivors };
-        });
-        if closes && let Err(error) = self.close_panes(&[id], true) {
-            tracing::error!("cannot close pane {id}: {error:#}");
         }
     }
 }

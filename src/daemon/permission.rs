@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use crate::base::PaneId;
-use crate::protocol::Request;
+use crate::protocol::{AgentRequest, MailRequest, Request, SessionRequest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caller {
@@ -23,7 +23,29 @@ pub fn check(request: &Request, caller: Caller) -> Result<()> {
         | Request::PeekDesk
         | Request::Watch(_)
         | Request::Pull
-        | Request::Status => return Ok(()),
+        | Request::Status
+        | Request::Introduce(_) => return Ok(()),
+        Request::Session(request) => match request {
+            SessionRequest::List
+            | SessionRequest::Usage
+            | SessionRequest::Survey(_)
+            | SessionRequest::Folders(_)
+            | SessionRequest::Files(..) => return Ok(()),
+            SessionRequest::AddWorkspace(_) | SessionRequest::New(_) => "start sessions",
+            SessionRequest::RenameWorkspace(..) | SessionRequest::ForgetWorkspace(_) => "change workspaces",
+            SessionRequest::Trust(..) => "trust a repository",
+            SessionRequest::Show(_) => "change the layout",
+            SessionRequest::Change(..) | SessionRequest::Wake(_) => "change sessions",
+        },
+        Request::Agent(request) => match request {
+            AgentRequest::Offers | AgentRequest::Explain(_) => return Ok(()),
+            AgentRequest::Respond { .. } => "answer prompts",
+            AgentRequest::Interrupt(_) | AgentRequest::GoOnAtReset(..) => "type into panes",
+        },
+        Request::Mail(request) => match request {
+            MailRequest::List(_) | MailRequest::Transcript { .. } => return Ok(()),
+            MailRequest::Send { .. } | MailRequest::DeliverNow(_) | MailRequest::Withdraw(_) => "type into panes",
+        },
         // These concern only a window that the caller has opened already.
         Request::SetViewport(_) | Request::WindowFocus(_) | Request::Answered { .. } => return Ok(()),
         Request::Input { .. } => "type into panes",

@@ -19,18 +19,28 @@ impl Daemon {
         let result = match request {
             // A pane's thread or a window answers these, so that a slow one holds up nothing else.
             Request::Input { pane, input } => return self.input(client, pane, input, responder),
-            Request::Query { pane, query } => return self.panes.ask(pane, Command::Query(query, responder)),
+            Request::Query { pane, query } => return self.query(pane, query, responder),
             Request::ResetModes(pane) => return self.panes.ask(pane, Command::ResetModes(responder)),
             Request::RunAction(action) => return self.send_errand(Errand::Action(action), responder),
             Request::Screenshot => return self.send_errand(Errand::Screenshot, responder),
+            // These wait for a disk or a program.
+            Request::OpenWindow { opening, viewport } => {
+                return self.resume_window(client, opening, viewport, responder);
+            }
+            Request::PeekDesk => {
+                let wanted = self.desks.windows().next().is_none();
+                return self
+                    .with_latest_session(wanted, responder, move |daemon| Ok(Reply::Desk(daemon.peek_desk(client))));
+            }
+            Request::Session(request) => return self.serve_sessions(client, request, responder),
+            Request::Agent(request) => return self.serve_agents(client, request, responder),
+            Request::Mail(request) => return self.serve_mail(client, request, responder),
 
             Request::NewPane { launch, placement } => self.new_pane(client, launch, placement).map(Reply::Pane),
             Request::ListPanes => Ok(Reply::Panes(self.list_panes())),
             Request::ClosePanes { panes, force } => self.close_panes(&panes, force),
             Request::Layout(command) => done(self.change_layout(client, command)),
             Request::Show(pane) => done(self.show(client, pane)),
-            Request::PeekDesk => Ok(Reply::Desk(self.peek_desk(client))),
-            Request::OpenWindow { opening, viewport } => done(self.open_window(client, opening, viewport)),
             Request::SetViewport(viewport) => done(self.set_viewport(client, viewport)),
             Request::WindowFocus(focused) => done(self.set_window_focus(client, focused)),
             Request::ChangeSettings(changes) => done(self.change_settings(&changes)),
@@ -38,6 +48,10 @@ impl Daemon {
             Request::Stop { force } => done(self.stop(force)),
             Request::Answered { token, result } => {
                 self.errands.answered(client, token, result);
+                Ok(Reply::Done)
+            }
+            Request::Introduce(environment) => {
+                self.clients.introduce(client, environment);
                 Ok(Reply::Done)
             }
             Request::Observe => {

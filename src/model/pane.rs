@@ -1,16 +1,30 @@
 //! What is known of a pane apart from its screen.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::agent::AgentInfo;
 use super::screen::GridSize;
-use crate::base::PaneId;
+use crate::base::{PaneId, SessionId, Time};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum State {
     /// The program reports nothing.
     #[default]
@@ -30,6 +44,8 @@ pub enum Need {
     Permission,
     Question,
     Auth,
+    /// A CLI asks whether to trust the folder, or what Muster has added to it.
+    Trust,
 }
 
 /// One OSC 7501 record. Its text holds no control characters.
@@ -55,16 +71,22 @@ pub struct Status {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PaneInfo {
     pub id: PaneId,
-    pub pid: u32,
+    /// Of its latest program.
+    pub pid: Option<u32>,
+    pub session: Option<SessionId>,
     pub size: GridSize,
     /// The name of what has the terminal: the program that the pane started, or a shell's foreground job.
     pub program: String,
     /// What the program calls itself (OSC 0 and 2); empty until it does.
     pub title: String,
     pub directory: PathBuf,
+    /// For an agent, the summary is the verdict from all of its signals.
     pub status: Status,
+    pub agent: Option<Box<AgentInfo>>,
     /// Rises across all panes with each change of state, so that the longest wait can be served first.
     pub state_order: u64,
+    /// When the state last changed.
+    pub since: Time,
     /// Set once the program has ended and its output is read.
     pub exit: Option<Exit>,
 }
@@ -75,9 +97,29 @@ pub enum Exit {
     Signal(i32),
     /// Muster's own fault; the log has the cause.
     Panic,
+    /// A session's pane, whose program starts again when it is wanted.
+    Asleep,
 }
 
 impl PaneInfo {
+    /// With no program yet.
+    pub fn new(id: PaneId, size: GridSize) -> Self {
+        Self {
+            id,
+            pid: None,
+            session: None,
+            size,
+            program: String::new(),
+            title: String::new(),
+            directory: "/".into(),
+            status: Status::default(),
+            agent: None,
+            state_order: 0,
+            since: Time::default(),
+            exit: None,
+        }
+    }
+
     pub fn state(&self) -> State {
         if self.exit.is_some() { State::Exited } else { self.status.summary.state }
     }
@@ -94,6 +136,17 @@ pub struct Environment(pub Vec<(OsString, OsString)>);
 impl Environment {
     pub fn of_this_process() -> Self {
         Self(std::env::vars_os().collect())
+    }
+
+    /// An empty value counts as none.
+    pub fn get(&self, name: &str) -> Option<&OsStr> {
+        let value = self.0.iter().rev().find(|(each, _)| each == name).map(|(_, value)| value.as_os_str());
+        value.filter(|value| !value.is_empty())
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<OsString>) {
+        self.0.retain(|(each, _)| each != name);
+        self.0.push((name.into(), value.into()));
     }
 }
 

@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::PaneId;
+use super::{AgentReply, AgentRequest, MailReply, MailRequest, SessionReply, SessionRequest};
+use crate::base::{PaneId, SessionId};
 use crate::config::{Change, Settings};
 use crate::model::action::Action;
 use crate::model::input::Input;
 use crate::model::layout::{Desk, LayoutCommand, Place, Viewport};
-use crate::model::pane::{Launch, PaneInfo};
+use crate::model::pane::{Environment, Launch, PaneInfo};
 use crate::model::query::{Answer, Query};
 use crate::model::screen::{GridSize, ScreenDiff};
+use crate::model::session::{Session, Workspace};
 
 /// A connection's requests take effect in the order they were sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,15 +58,16 @@ pub enum Request {
         query: Query,
     },
     Layout(LayoutCommand),
-    /// Focuses a pane. One that is not on the desk gets a tab there, and leaves desks that have no window.
+    /// Focuses a pane, and turns to its session. One that is in none and not on the desk gets a tab there, and leaves
+    /// desks that have no window.
     Show(PaneId),
     /// Runs in the last focused window.
     RunAction(Action),
     /// Gives `Picture`, taken by the last focused window.
     Screenshot,
     ChangeSettings(Vec<Change>),
-    /// Starts `Settings`, `SettingsProblem`, `Pane`, `PaneClosed` and `Notice` events. The present settings and panes
-    /// arrive before the reply.
+    /// Starts `Settings`, `SettingsProblem`, `Pane`, `PaneClosed`, `Notice` and the sessions' events. The present
+    /// state arrives before the reply.
     Observe,
     /// Gives `Desk`: the desk if there is one, or else every pane in a grid.
     PeekDesk,
@@ -89,6 +92,11 @@ pub enum Request {
     Stop {
         force: bool,
     },
+    /// The environment for what this client's later requests start. It is forgotten with the connection.
+    Introduce(Environment),
+    Session(SessionRequest),
+    Agent(AgentRequest),
+    Mail(MailRequest),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,6 +128,9 @@ pub enum Reply {
     /// A PNG file, or `None` where no window is open.
     Picture(Option<Vec<u8>>),
     Status(DaemonStatus),
+    Session(SessionReply),
+    Agent(AgentReply),
+    Mail(MailReply),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -162,6 +173,13 @@ pub enum Event {
     },
     /// Why a request with no ticket failed.
     Failed(String),
+    /// All of them.
+    Workspaces(Vec<Workspace>),
+    /// These are new or have changed. A session comes before its panes and its desk.
+    Sessions(Vec<Session>),
+    SessionGone(SessionId),
+    /// The window should come to the front.
+    Raise,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,8 +2,14 @@
 //!
 //! A connection opens with one line of JSON each way (`hello`), and goes on in frames (`framing`) that hold messages.
 
+mod agents;
 pub mod framing;
 pub mod hello;
+mod mail;
 mod messages;
+mod sessions;
 
+pub use agents::*;
+pub use mail::*;
 pub use messages::*;
+pub use sessions::*;

@@ -5,6 +5,7 @@
 
 mod diff;
 mod emulator;
+mod export;
 mod history;
 pub mod input;
 mod line;
@@ -141,6 +142,24 @@ impl Terminal {
     pub fn reset_modes(&mut self) {
         self.program_ended();
         self.emulator.state.modes = Default::default();
+    }
+
+    /// Makes way for another program, below what the last one has left.
+    pub fn start_afresh(&mut self) {
+        self.reset_modes();
+        self.dismiss_status();
+        let fresh_line = if self.emulator.surface.column() > 0 { "\r\n" } else { "" };
+        // Its colours and its title go too.
+        self.feed_all(
+            format!("\x1b[m{fresh_line}\x1b[J\x1b]104\x07\x1b]110\x07\x1b]111\x07\x1b]112\x07\x1b]2;\x07").as_bytes(),
+        );
+    }
+
+    /// For text of Muster's own, which no frame or turn needs to end in.
+    pub fn feed_all(&mut self, mut bytes: &[u8]) {
+        while !bytes.is_empty() {
+            bytes = &bytes[self.feed(bytes, false)..];
+        }
     }
 
     /// For when the user types: results that outlived their program have been seen. May leave a `Status` event.

@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use anyhow::anyhow;
 use parking_lot::Mutex;
+use tokio::sync::oneshot;
 
+use super::{Keeper, Program};
 use crate::config::Settings;
 use crate::daemon::clients::ClientId;
 use crate::daemon::outbox::{Responder, Subscription};
-use crate::host::pty::PtySize;
+use crate::host::pty::{ProgramEnd, PtySize};
 use crate::model::input::Input;
 use crate::model::pane::Exit;
 use crate::model::query::Query;
@@ -35,6 +37,12 @@ pub enum Command {
     Unwatch(ClientId),
     /// The client has room for another diff.
     Credit(ClientId),
+    /// Follows the last program's `Report::Ended`, if there was one.
+    Run(Arc<Program>, ProgramEnd),
+    /// Shows the text of an earlier save, and saves from now on.
+    Keep(String, Keeper),
+    /// Saves what is not saved, and then drops the sender.
+    Save(oneshot::Sender<()>),
     /// The program is reaped.
     Ended(Exit),
     Close,

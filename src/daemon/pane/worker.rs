@@ -1,13 +1,15 @@
 //! The loop of a pane's thread. A small update costs it one poll and one read, and at rest it does not wake.
 
 use std::io::{self, ErrorKind};
+use std::os::fd::AsFd;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec};
 
 use super::input::{InputQueue, has_enter};
+use super::keeper::Keeper;
 use super::leftovers::Leftovers;
 use super::mailbox::{Command, Mailbox};
 use super::owners::{Owners, Reset, farewell_length};
@@ -17,7 +19,7 @@ use super::viewers::Viewers;
 use crate::config::Settings;
 use crate::daemon::clients::ClientId;
 use crate::daemon::outbox::Responder;
-use crate::host::pty::{ProgramEnd, PtySize};
+use crate::host::pty::{ProgramEnd, Pty, PtySize};
 use crate::host::{memory, process};
 use crate::model::input::Input;
 use crate::model::pane::Exit;
@@ -51,7 +53,8 @@ const FRAME_END: &[u8] = b"\x1b[?2026l";
 const MOUSE_OFF: &[u8] = b"\x18\x1b[?1000l\x1b[?1002l\x1b[?1003l";
 
 pub struct Worker {
-    program: Arc<Program>,
+    /// The latest.
+    program: Option<Arc<Program>>,
     /// `None` once the program has ended.
     program_end: Option<ProgramEnd>,
     /// Every process has let go of the PTY.
@@ -66,6 +69,7 @@ pub struct Worker {
     input: InputQueue,
     owners: Owners,
     leftovers: Leftovers,
+    keeper: Option<Keeper>,
     viewers: Viewers,
     reporter: Reporter,
     /// Reads of the screen that wait for a frame to end.
@@ -80,21 +84,14 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(
-        program: Arc<Program>,
-        program_end: ProgramEnd,
-        mailbox: Arc<Mailbox>,
-        reporter: Reporter,
-        size: PtySize,
-        settings: Arc<Settings>,
-    ) -> Self {
+    pub fn new(mailbox: Arc<Mailbox>, reporter: Reporter, size: PtySize, settings: Arc<Settings>) -> Self {
         let mut terminal = Terminal::new(size.grid, settings.terminal.scrollback, settings.theme.palette.clone());
         terminal.set_cell_size(size.cell);
         let owners = Owners::new(&terminal);
         Self {
-            program,
-            program_end: Some(program_end),
-            hung_up: false,
+            program: None,
+            program_end: None,
+            hung_up: true,
             ending: None,
             closed: false,
             mailbox,
@@ -104,6 +101,7 @@ impl Worker {
             input: InputQueue::default(),
             owners,
             leftovers: Leftovers::default(),
+            keeper: None,
             viewers: Viewers::default(),
             reporter,
             waiting_reads: Vec::new(),
@@ -150,12 +148,9 @@ impl Worker {
         Ok(())
     }
 
-    fn may_have_leftovers(&self) -> bool {
-        self.leftovers.suspect(&self.terminal).is_some_and(|shell| !self.owners.has_job_beside(shell, &self.program))
-    }
-
     fn tidy(&mut self) {
-        if let Some(reset) = self.leftovers.due_reset(&self.terminal, &self.program) {
+        if let Some(reset) = self.program.as_ref().and_then(|program| self.leftovers.due_reset(&self.terminal, program))
+        {
             self.terminal.rescue_prompt();
             self.reset(reset);
         }
@@ -169,19 +164,27 @@ impl Worker {
             self.look_at,
             self.tidy_at,
             self.reporter.deadline(),
+            self.keeper.as_ref().and_then(Keeper::deadline),
         ];
         let patience = deadlines.into_iter().flatten().min().map(|at| at.saturating_duration_since(Instant::now()));
         let timeout = patience.map(Timespec::try_from).transpose().map_err(io::Error::other)?;
         let interest = if self.input.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT };
-        let mut sources = [PollFd::new(&*self.mailbox, PollFlags::IN), PollFd::new(&self.program.pty, interest)];
-        let count = if self.hung_up { 1 } else { 2 };
+        let (mail, pty) = (self.mailbox.as_fd(), self.pty().map(Pty::as_fd));
+        let mut sources =
+            [PollFd::from_borrowed_fd(mail, PollFlags::IN), PollFd::from_borrowed_fd(pty.unwrap_or(mail), interest)];
+        let count = if pty.is_some() { 2 } else { 1 };
         rustix::io::retry_on_intr(|| rustix::event::poll(&mut sources[..count], timeout.as_ref()))?;
         Ok(sources.map(|source| !source.revents().difference(PollFlags::OUT).is_empty()).into())
     }
 
+    /// While any process has it open.
+    fn pty(&self) -> Option<&Pty> {
+        self.program.as_ref().filter(|_| !self.hung_up).map(|program| &program.pty)
+    }
+
     /// Zero where there is nothing to read now.
     fn read(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        match self.program.pty.read(buffer) {
+        match self.pty().map_or(Ok(0), |pty| pty.read(buffer)) {
             Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => Ok(0),
             result => result.inspect(|count| self.hung_up |= *count == 0).context("cannot read the program's output"),
         }
@@ -199,7 +202,7 @@ impl Worker {
     }
 
     fn take_output(&mut self, output: &[u8]) -> Result<()> {
-        let Some(reset) = self.owners.due_reset(&self.program) else {
+        let Some(reset) = self.program.as_ref().and_then(|program| self.owners.due_reset(program)) else {
             return self.parse(output);
         };
         // The reset comes before the shell's output, so that the modes which the shell sets itself survive.
@@ -232,16 +235,21 @@ impl Worker {
                 self.show();
             }
         }
-        self.owners.note_modes(&self.terminal, &self.program);
-        self.tidy_at = self.may_have_leftovers().then_some(now + PROMPT_DRAWN);
+        if let Some(program) = &self.program {
+            self.owners.note_modes(&self.terminal, program);
+            let suspect =
+                self.leftovers.suspect(&self.terminal).filter(|shell| !self.owners.has_job_beside(*shell, program));
+            self.tidy_at = suspect.map(|_| now + PROMPT_DRAWN);
+        }
+        self.keeper.iter_mut().for_each(|keeper| keeper.output_came(now));
         Ok(())
     }
 
     /// Passes on what the terminal has to say to the program and to the daemon.
     fn take_effects(&mut self, now: Instant, from_output: bool) {
         for event in self.terminal.take_events() {
-            if from_output && let TerminalEvent::Status(status) = &event {
-                self.owners.note_status(status.summary.state, &self.program);
+            if from_output && let (TerminalEvent::Status(status), Some(program)) = (&event, &self.program) {
+                self.owners.note_status(status.summary.state, program);
             }
             self.reporter.take(event, now);
         }
@@ -268,10 +276,10 @@ impl Worker {
     }
 
     fn flush_input(&mut self) {
-        if self.hung_up {
-            self.input = InputQueue::default();
-        } else if let Err(error) = self.input.flush(&self.program.pty) {
-            tracing::warn!("cannot write to the program: {error}");
+        match self.program.as_ref().filter(|_| !self.hung_up).map(|program| self.input.flush(&program.pty)) {
+            None => self.input = InputQueue::default(),
+            Some(Err(error)) => tracing::warn!("cannot write to the program: {error}"),
+            Some(Ok(())) => {}
         }
     }
 
@@ -298,6 +306,9 @@ impl Worker {
         self.gather_until.take_if(|until| *until <= now);
         if self.frame_deadline.take_if(|deadline| *deadline <= now).is_some() {
             self.change(Terminal::end_synchronizing);
+        }
+        if self.keeper.as_ref().and_then(Keeper::deadline).is_some_and(|deadline| deadline <= now) {
+            self.save();
         }
         if self.look_at.take_if(|at| *at <= now).is_some() {
             self.reporter.send(Report::Look);
@@ -332,6 +343,16 @@ impl Worker {
                 Command::Watch(client, subscription) => self.viewers.add(client, subscription),
                 Command::Unwatch(client) => self.viewers.remove(client),
                 Command::Credit(client) => self.viewers.credit(client),
+                Command::Run(program, program_end) => {
+                    self.reset(Terminal::start_afresh);
+                    (self.program, self.program_end, self.hung_up) = (Some(program), Some(program_end), false);
+                    (self.input, self.leftovers) = Default::default();
+                }
+                Command::Keep(text, keeper) => {
+                    self.change(|terminal| terminal.feed_all(text.as_bytes()));
+                    self.keeper = Some(keeper);
+                }
+                Command::Save(_saved) => self.save(),
                 Command::Ended(exit) => self.ending = Some(exit),
                 Command::Close => {
                     self.change(Terminal::end_synchronizing);
@@ -344,10 +365,11 @@ impl Worker {
     }
 
     fn take_input(&mut self, input: &Input, echo_to: Option<ClientId>) -> Result<Reply> {
-        let program_end = self.program_end.as_ref().ok_or_else(|| anyhow!("the program has ended"))?;
+        let (program, program_end) =
+            self.program.as_ref().zip(self.program_end.as_ref()).context("the program has ended")?;
         if self.input.push(input, &self.terminal.input_modes(), program_end)? {
             if has_enter(input) {
-                self.leftovers.note_enter(&self.program);
+                self.leftovers.note_enter(program);
             }
             self.flush_input();
             if let Some(client) = echo_to {
@@ -360,6 +382,14 @@ impl Worker {
         Ok(Reply::Done)
     }
 
+    fn save(&mut self) {
+        if let Some(keeper) = self.keeper.as_mut().filter(|keeper| keeper.deadline().is_some()) {
+            let running = self.program.as_ref().filter(|_| self.program_end.is_some());
+            keeper.save(self.terminal.export(), running.and_then(|program| program.directory()));
+            self.stir(WORTH_RELEASING, Instant::now());
+        }
+    }
+
     fn resize(&mut self, size: PtySize) {
         let regrid = std::mem::replace(&mut self.size, size).grid != size.grid;
         self.change(|terminal| {
@@ -368,7 +398,7 @@ impl Worker {
                 terminal.resize(size.grid);
             }
         });
-        if let Err(error) = self.program.pty.resize(size) {
+        if let Some(Err(error)) = self.pty().map(|pty| pty.resize(size)) {
             tracing::warn!("cannot resize the terminal device: {error}");
         }
     }
@@ -385,7 +415,7 @@ impl Worker {
 
     /// The screen stays as the program left it, the alternate one too, so that it can still be read.
     fn end(&mut self, exit: Exit) -> Result<()> {
-        let survivors = process::in_session(self.program.pid);
+        let survivors = self.program.as_ref().map(|program| process::in_session(program.pid)).unwrap_or_default();
         let output = self.drain(Vec::new())?;
         self.take_output(&output)?;
         self.parse(MOUSE_OFF)?;

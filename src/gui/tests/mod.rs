@@ -90,15 +90,12 @@ impl Rig {
         let (size, title, directory) = (self.terminals[&id].0.size(), title.to_owned(), "/project".into());
         let state_order = id.0.into();
         self.event(Event::Pane(PaneInfo {
-            id,
-            pid: 1,
-            size,
             program: "sh".into(),
             title,
             directory,
             status,
             state_order,
-            exit: None,
+            ..PaneInfo::new(id, size)
         }));
     }
 

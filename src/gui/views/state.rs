@@ -43,6 +43,7 @@ pub fn pane_word(pane: &PaneInfo) -> String {
         Some(Exit::Code(0)) => message!("exit-clean"),
         Some(Exit::Code(code)) => message!("exit-code", code = code),
         Some(Exit::Signal(signal)) => message!("exit-signal", signal = signal),
+        Some(Exit::Asleep) => message!("exit-asleep"),
         Some(Exit::Panic) => message!("exit-panic"),
     }
 }
@@ -51,6 +52,7 @@ pub fn need(record: &StatusRecord) -> String {
     match record.need {
         Some(Need::Permission) => message!("need-permission"),
         Some(Need::Question) => message!("need-question"),
+        Some(Need::Trust) => message!("need-trust"),
         Some(Need::Auth) => message!("need-auth"),
         None => String::new(),
     }

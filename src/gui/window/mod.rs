@@ -22,6 +22,7 @@ use crate::base::paths::Paths;
 use crate::protocol::{Opening, ServerMessage};
 
 /// What other threads tell the frame loop.
+#[expect(clippy::large_enum_variant, reason = "nearly every one is from the daemon")]
 enum Wake {
     Daemon(ServerMessage),
     Disconnected(Option<anyhow::Error>),

@@ -31,7 +31,15 @@ impl Tab {
 
 impl Desk {
     pub fn new(id: DeskId) -> Self {
-        Self { id, tabs: Vec::new(), active: 0, sidebar: true, closes_with_last_pane: false, recent: Vec::new() }
+        Self {
+            id,
+            session: None,
+            tabs: Vec::new(),
+            active: 0,
+            sidebar: true,
+            closes_with_last_pane: false,
+            recent: Vec::new(),
+        }
     }
 
     /// The active tab. An empty desk has none.

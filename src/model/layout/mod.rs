@@ -14,13 +14,15 @@ mod viewport;
 use serde::{Deserialize, Serialize};
 
 use crate::base::geometry::{Axis, Direction, Rect};
-use crate::base::{DeskId, PaneId};
+use crate::base::{DeskId, PaneId, SessionId};
 pub use viewport::Viewport;
 
 /// What one window shows. It stays in the daemon when the window closes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Desk {
     pub id: DeskId,
+    /// Every pane on a session's desk belongs to that session.
+    pub session: Option<SessionId>,
     /// No tab is empty, and no pane is in a desk twice.
     pub tabs: Vec<Tab>,
     pub active: usize,

@@ -22,6 +22,8 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Pane {
     pub id: PaneId,
+    /// Zero until it has had a program.
+    #[serde(deserialize_with = "number_or_null")]
     pub pid: u32,
     pub columns: u16,
     pub rows: u16,
@@ -30,6 +32,10 @@ pub struct Pane {
     pub cwd: PathBuf,
     pub exit_code: Option<i32>,
     pub exit_signal: Option<i32>,
+}
+
+fn number_or_null<'text, Reader: serde::Deserializer<'text>>(reader: Reader) -> Result<u32, Reader::Error> {
+    Ok(Option::deserialize(reader)?.unwrap_or(0))
 }
 
 /// Stops its daemon when dropped.

@@ -1,0 +1,210 @@
+//! The programs in panes: starting one, ending it, and what follows its end.
+
+use std::future::Future;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use tokio::sync::oneshot;
+
+use super::Daemon;
+use super::launch::Plan;
+use super::pane::{self, Command, Program};
+use super::panes::{Pane, as_text};
+use super::tasks::blocking;
+use crate::base::{PaneId, SessionId};
+use crate::host::process::{self, Process};
+use crate::model::pane::{Exit, Launch, Status};
+
+/// How long a program has between the hang-up and being killed: enough for an editor or agent to save its state.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Takes over when a program ends, in place of showing the pane as exited.
+pub type Successor = Box<dyn FnOnce(&mut Daemon, Exit) + Send>;
+
+/// One program in a pane.
+pub struct Run {
+    program: Arc<Program>,
+    closes_pane: bool,
+    /// The program's pid is free for reuse. Its session is still ours while one of `survivors` is in it.
+    reaped: bool,
+    /// `None` until the program's last output is read.
+    survivors: Option<Vec<Process>>,
+    successor: Option<Successor>,
+    /// Dropped when it has ended.
+    watchers: Vec<oneshot::Sender<()>>,
+}
+
+impl Run {
+    pub fn unreaped(&self) -> Option<&Arc<Program>> {
+        (!self.reaped).then_some(&self.program)
+    }
+
+    pub fn name(&self) -> String {
+        if self.reaped { self.program.name.clone() } else { self.program.foreground_name() }
+    }
+
+    /// The system's session, while its id still names it.
+    fn session(&self) -> Option<u32> {
+        let is_member = |survivor: &Process| process::session_of(survivor.pid) == Some(self.program.pid);
+        (!self.reaped || self.survivors.iter().flatten().any(is_member)).then_some(self.program.pid)
+    }
+}
+
+/// Programs that no pane has any more.
+#[derive(Default)]
+pub struct Endings {
+    threads: Vec<JoinHandle<()>>,
+    unreaped: Vec<u32>,
+}
+
+impl Endings {
+    pub fn abandon(&mut self, run: Run) {
+        self.unreaped.extend(run.unreaped().map(|program| program.pid));
+        let Some(session) = run.session() else { return };
+        self.threads.retain(|ending| !ending.is_finished());
+        match std::thread::Builder::new().name("ending".into()).spawn(move || process::end_session(session, GRACE)) {
+            Ok(ending) => self.threads.push(ending),
+            Err(error) => tracing::error!("cannot end the programs of process {session}: {error}"),
+        }
+    }
+
+    pub fn wait(&mut self) {
+        if self.threads.drain(..).filter_map(|ending| ending.join().err()).count() > 0 {
+            tracing::error!("some programs may still run");
+        }
+        self.unreaped.retain(|pid| reap(*pid).is_none());
+    }
+}
+
+fn reap(pid: u32) -> Option<Exit> {
+    process::reap(pid).unwrap_or_else(|error| {
+        tracing::error!("cannot learn how process {pid} ended: {error}");
+        Some(Exit::Panic)
+    })
+}
+
+impl Pane {
+    /// From its program's start until that program's last output is read.
+    pub fn is_running(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.survivors.is_none())
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| !run.watchers.is_empty())
+    }
+
+    pub(super) fn follow_with(&mut self, successor: Successor) {
+        if let Some(run) = &mut self.run {
+            run.successor = Some(successor);
+        }
+    }
+
+    /// What an earlier program left running, as a set-up command may, stays until its session ends.
+    pub(super) fn run(&mut self, plan: Plan, successor: Option<Successor>) -> Result<()> {
+        let id = self.info.id;
+        ensure!(!self.is_running(), "a program still runs in pane {id}");
+        ensure!(self.info.exit != Some(Exit::Panic), "pane {id} was lost through a fault in Muster; close it first");
+        let (directory, closes_pane) = (as_text(plan.directory.clone()), plan.default_shell);
+        let program = pane::run(plan, self.size, &self.mailbox)?;
+        tracing::info!("pane {id} starts {} as process {}", program.name, program.pid);
+        (self.info.pid, self.info.program, self.info.directory) = (Some(program.pid), program.name.clone(), directory);
+        (self.info.status, self.info.exit, self.reported_directory) = (Status::default(), None, None);
+        self.run = Some(Run { program, closes_pane, reaped: false, survivors: None, successor, watchers: Vec::new() });
+        Ok(())
+    }
+}
+
+impl Daemon {
+    pub(super) fn plan(
+        &self,
+        mut launch: Launch,
+        id: PaneId,
+        session: Option<SessionId>,
+        mut followed: Option<PathBuf>,
+    ) -> Plan {
+        self.sessions.adapt_launch(session, &mut launch, &mut followed);
+        Plan::new(launch, id, followed, &self.settings.current, &self.paths)
+    }
+
+    /// Starts a program in a pane that has none, below the text that is there.
+    pub(super) fn run_in_pane(&mut self, id: PaneId, launch: Launch, successor: Option<Successor>) -> Result<()> {
+        let pane = self.panes.get(id)?;
+        let (plan, mut result) = (self.plan(launch, id, pane.info.session, Some(pane.directory())), Ok(()));
+        self.update_pane(id, |pane| result = pane.run(plan, successor));
+        result
+    }
+
+    /// Ends all that runs in these panes, and leaves them asleep. Begins at once, and resolves when all is gone.
+    pub(super) fn stop_programs(&mut self, panes: &[PaneId]) -> impl Future<Output = Result<()>> + Send + use<> {
+        let (mut endings, mut ends) = (Vec::new(), Vec::new());
+        for pane in self.panes.iter_mut().filter(|pane| panes.contains(&pane.info.id)) {
+            let (id, is_running) = (pane.info.id, pane.is_running());
+            let Some(run) = &mut pane.run else { continue };
+            if is_running {
+                let (watcher, end) = oneshot::channel();
+                run.watchers.push(watcher);
+                ends.push(end);
+                run.successor = Some(Box::new(move |daemon, _| daemon.set_exit(id, Exit::Asleep)));
+            }
+            endings.extend(run.session().map(|session| {
+                tokio::spawn(blocking(move || {
+                    process::end_session(session, GRACE);
+                    Ok(())
+                }))
+            }));
+        }
+        async move {
+            for ending in endings {
+                ending.await??;
+            }
+            for end in ends {
+                ensure!(
+                    tokio::time::timeout(GRACE, end).await.is_ok(),
+                    "a program cannot be ended; see the daemon's log"
+                );
+            }
+            Ok(())
+        }
+    }
+
+    pub(super) fn set_exit(&mut self, id: PaneId, exit: Exit) {
+        self.update_pane(id, |pane| pane.info.exit = Some(exit));
+    }
+
+    pub(super) fn reap_programs(&mut self) {
+        self.endings.unreaped.retain(|pid| reap(*pid).is_none());
+        for pane in self.panes.iter_mut() {
+            if let Some(run) = pane.run.as_mut().filter(|run| !run.reaped)
+                && let Some(exit) = reap(run.program.pid)
+            {
+                tracing::info!("the program in pane {} has ended: {exit:?}", pane.info.id);
+                run.reaped = true;
+                pane.mailbox.send(Command::Ended(exit));
+            }
+        }
+    }
+
+    pub(super) fn pane_ended(&mut self, id: PaneId, exit: Exit, survivors: Vec<Process>) {
+        let Some(run) = self.panes.get_mut(id).ok().and_then(|pane| pane.run.as_mut()) else { return };
+        let closes = run.successor.is_none() && (run.closes_pane || self.desks.closes_ended(id));
+        // What a shell leaves running when it exits, as with `nohup`, is meant to stay.
+        run.survivors = Some(if closes { Vec::new() } else { survivors });
+        run.watchers.clear();
+        match run.successor.take() {
+            Some(successor) => successor(self, exit),
+            None => self.set_exit(id, exit),
+        }
+        if closes {
+            self.close_ended(id);
+        }
+    }
+
+    pub(super) fn close_ended(&mut self, id: PaneId) {
+        if let Err(error) = self.close_panes(&[id], true) {
+            tracing::error!("cannot close pane {id}: {error:#}");
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Workspaces and sessions.
+//!
+//! Every session's record is in memory. Its desk and panes are only once it is *loaded*, which it is when it is made,
+//! shown, read or woken. Each change that takes several steps holds the session's turn, so two never mingle.
+
+mod changes;
+mod create;
+mod loading;
+mod naming;
+mod records;
+mod removal;
+mod sites;
+mod waking;
+mod workspaces;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use tokio::sync::{Mutex, OwnedMutexGuard};
+
+pub use self::waking::wake;
+use super::Daemon;
+use super::clients::ClientId;
+use super::outbox::Responder;
+use super::tasks::Link;
+use crate::base::{PaneId, SessionId, WorkspaceId};
+use crate::model::agent::Conversation;
+use crate::model::approval::Level;
+use crate::model::layout::Desk;
+use crate::model::pane::{Environment, Launch};
+use crate::model::session::{Member, PORTS, Session, Workspace};
+use crate::protocol::{Event, Reply, SessionReply, SessionRequest};
+
+const SESSION_VARIABLE: &str = "MUSTER_SESSION";
+const PORT_VARIABLES: [&str; 2] = ["MUSTER_PORT", "MUSTER_LAST_PORT"];
+
+#[derive(Default)]
+pub struct Sessions {
+    workspaces: BTreeMap<WorkspaceId, Workspace>,
+    all: BTreeMap<SessionId, Session>,
+    /// Why the stored ones could not be read. No change is made then, since it could reuse their ids or worktrees.
+    unreadable: Option<String>,
+    turns: BTreeMap<SessionId, Arc<Mutex<()>>>,
+    /// Held while worktrees are made, taken or put away, so that none is taken and put away at once.
+    worktrees: Arc<Mutex<()>>,
+    /// What each member was started with, so that it wakes with the same.
+    environments: BTreeMap<PaneId, Environment>,
+    /// Members that start again in a new worktree once they rest.
+    moving: BTreeSet<PaneId>,
+    waking: waking::Schedule,
+    saved_layouts: BTreeMap<SessionId, Desk>,
+    layouts_due: Option<Instant>,
+}
+
+/// What an agent may work on, and how much is approved for it.
+pub struct Scope {
+    pub session: Option<SessionId>,
+    pub roots: Vec<PathBuf>,
+    pub level: Level,
+}
+
+impl Sessions {
+    pub fn iter(&self) -> impl Iterator<Item = &Session> {
+        self.all.values()
+    }
+
+    pub fn get(&self, id: SessionId) -> Result<&Session> {
+        self.all.get(&id).with_context(|| format!("there is no session {id}"))
+    }
+
+    /// With no name, the first.
+    pub fn member(&self, id: SessionId, name: Option<&str>) -> Result<&Member> {
+        let members = &self.get(id)?.members;
+        members.iter().find(|member| name.is_none_or(|name| member.name.eq_ignore_ascii_case(name))).with_context(
+            || {
+                let names: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
+                format!("session {id} has no member {:?}; it has {}", name.unwrap_or_default(), names.join(", "))
+            },
+        )
+    }
+
+    /// Also while the session is not loaded.
+    pub fn with_member(&self, pane: PaneId) -> Option<(&Session, &Member)> {
+        self.iter().find_map(|session| Some((session, session.member(pane)?)))
+    }
+
+    pub fn as_events(&self) -> impl Iterator<Item = Event> + use<> {
+        let workspaces = (!self.workspaces.is_empty()).then(|| self.workspaces_event());
+        let sessions = (!self.all.is_empty()).then(|| Event::Sessions(self.iter().cloned().collect()));
+        workspaces.into_iter().chain(sessions).chain(self.unreadable.clone().map(Event::Failed))
+    }
+
+    fn workspaces_event(&self) -> Event {
+        Event::Workspaces(self.workspaces.values().cloned().collect())
+    }
+
+    /// Gives a program its session's variables and no other's, and a folder in the session's worktree.
+    pub fn adapt_launch(&self, session: Option<SessionId>, launch: &mut Launch, followed: &mut Option<PathBuf>) {
+        launch
+            .environment
+            .0
+            .retain(|(name, _)| name != SESSION_VARIABLE && !PORT_VARIABLES.iter().any(|port| name == port));
+        let Some(session) = session.and_then(|session| self.all.get(&session)) else { return };
+        launch.environment.set(SESSION_VARIABLE, session.id.to_string());
+        if let Some(first) = session.first_port {
+            launch.environment.set(PORT_VARIABLES[0], first.to_string());
+            launch.environment.set(PORT_VARIABLES[1], (first + PORTS - 1).to_string());
+        }
+        let is_inside = |folder: &PathBuf| session.checkouts.iter().any(|checkout| folder.starts_with(checkout.root()));
+        *followed =
+            followed.take().filter(|folder| is_inside(folder) && folder.is_dir()).or(Some(session.path().into()));
+    }
+
+    pub fn forget_pane(&mut self, pane: PaneId) {
+        self.environments.remove(&pane);
+        self.moving.remove(&pane);
+        self.waking.forget(pane);
+    }
+}
+
+async fn take_turn(link: &Link, id: SessionId) -> Result<OwnedMutexGuard<()>> {
+    let turn = link.with(move |daemon| {
+        daemon.sessions.get(id)?;
+        Ok(daemon.sessions.turns.entry(id).or_default().clone())
+    });
+    Ok(turn.await?.lock_owned().await)
+}
+
+/// Taken after a session's turn, never before it.
+async fn hold_worktrees(link: &Link) -> Result<OwnedMutexGuard<()>> {
+    Ok(link.with(|daemon| Ok(daemon.sessions.worktrees.clone())).await?.lock_owned().await)
+}
+
+async fn session(link: &Link, id: SessionId) -> Result<Session> {
+    link.with(move |daemon| daemon.sessions.get(id).cloned()).await
+}
+
+/// Returns once the change is on disk.
+async fn change(link: &Link, id: SessionId, change: impl FnOnce(&mut Session) + Send + 'static) -> Result<()> {
+    link.with(move |daemon| daemon.update_session(id, change)).await?.await
+}
+
+impl Daemon {
+    pub(super) fn serve_sessions(&mut self, client: ClientId, request: SessionRequest, responder: Responder) {
+        if let Some(cause) = &self.sessions.unreadable {
+            return responder.send(Err(anyhow::anyhow!("{cause}")));
+        }
+        if request == SessionRequest::Usage {
+            return self.tell_usage(responder);
+        }
+        let (link, own_environment) = (self.link(), self.clients.environment(client));
+        // Only what starts a program waits for the login shell.
+        let starts = matches!(request, SessionRequest::New(_) | SessionRequest::Change(..) | SessionRequest::Wake(_));
+        let environment = starts.then(|| self.environment_of(client));
+        self.answer_later(responder, async move {
+            let environment = match environment {
+                Some(environment) => environment.await,
+                None => own_environment,
+            };
+            Ok(serve(&link, client, request, environment).await?.map_or(Reply::Done, Reply::Session))
+        });
+    }
+
+    /// Tells observers at once. The result says whether it is on disk.
+    fn update_session<Change: FnOnce(&mut Session)>(
+        &mut self,
+        id: SessionId,
+        change: Change,
+    ) -> Result<records::Stored> {
+        let before = self.sessions.get(id)?.clone();
+        let mut session = before.clone();
+        change(&mut session);
+        if session == before {
+            return Ok(Box::pin(std::future::ready(Ok(()))));
+        }
+        self.clients.tell_observers(&Event::Sessions(vec![session.clone()]));
+        self.sessions.all.insert(id, session.clone());
+        Ok(Box::pin(self.store.call(move |database| records::put_session(database, &session))))
+    }
+
+    /// For a change that no request waits for.
+    fn note_in_session(&mut self, id: SessionId, change: impl FnOnce(&mut Session)) {
+        let stored = self.update_session(id, change);
+        self.in_background(async { stored?.await.context("cannot store a session") });
+    }
+
+    /// Does nothing for an agent that is no session's member.
+    pub(super) fn conversation_changed(&mut self, pane: PaneId, conversation: Conversation) {
+        if let Some((session, _)) = self.sessions.with_member(pane) {
+            self.note_in_session(session.id, |session| {
+                let member = session.members.iter_mut().find(|member| member.pane == pane);
+                member.into_iter().for_each(|member| member.conversation = Some(conversation.clone()));
+            });
+        }
+    }
+
+    /// The first one gives the session its title.
+    pub(super) fn prompt_submitted(&mut self, pane: PaneId, prompt: &str) {
+        if let Some((session, _)) = self.sessions.with_member(pane).filter(|(session, _)| session.topic.is_none()) {
+            self.note_in_session(session.id, |session| session.topic = naming::topic(prompt));
+        }
+    }
+
+    /// Outside a session there is no worktree that the user has chosen, so nothing is approved by level.
+    pub(super) fn scope_of(&self, pane: PaneId) -> Scope {
+        let pane = self.panes.get(pane).ok();
+        match pane.and_then(|pane| self.sessions.all.get(&pane.info.session?)) {
+            Some(session) => Scope {
+                session: Some(session.id),
+                roots: session.checkouts.iter().map(|checkout| checkout.root().into()).collect(),
+                level: session.approvals.unwrap_or(self.settings.current.approvals.level),
+            },
+            None => Scope {
+                session: None,
+                roots: pane.map(|pane| pane.directory()).into_iter().collect(),
+                level: Level::Off,
+            },
+        }
+    }
+
+    pub(super) fn sessions_deadline(&self) -> Option<Instant> {
+        [self.sessions.layouts_due, self.waking_deadline()].into_iter().flatten().min()
+    }
+
+    pub(super) fn meet_sessions_deadlines(&mut self, now: Instant) {
+        if self.sessions.layouts_due.take_if(|due| *due <= now).is_some() {
+            self.save_layouts();
+        }
+        self.meet_waking_deadlines(now);
+    }
+}
+
+async fn serve(
+    link: &Link,
+    client: ClientId,
+    request: SessionRequest,
+    environment: Environment,
+) -> Result<Option<SessionReply>> {
+    Ok(Some(match request {
+        SessionRequest::AddWorkspace(folders) => {
+            SessionReply::Workspace(workspaces::add(link, folders, environment).await?)
+        }
+        SessionRequest::RenameWorkspace(id, name) => return workspaces::rename(link, id, &name).await.map(|()| None),
+        SessionRequest::ForgetWorkspace(id) => return workspaces::forget(link, id).await.map(|()| None),
+        SessionRequest::Trust(id, setups) => return workspaces::trust(link, id, setups).await.map(|()| None),
+        SessionRequest::Survey(id) => SessionReply::Survey(workspaces::survey(link, id).await?),
+        SessionRequest::Folders(start) => SessionReply::Paths(workspaces::folders(start, environment).await?),
+        SessionRequest::Files(pane, text) => SessionReply::Paths(workspaces::files(link, pane, text).await?),
+        SessionRequest::New(draft) => create::session(link, client, *draft, environment).await?,
+        SessionRequest::List => loading::list(link).await?,
+        SessionRequest::Show(id) => return loading::show(link, client, id).await.map(|()| None),
+        SessionRequest::Change(ids, change) => {
+            SessionReply::Notes(changes::apply(link, ids, change, environment).await?)
+        }
+        SessionRequest::Wake(pane) => {
+            wake(link, pane, environment).await?;
+            SessionReply::Notes(Vec::new())
+        }
+        SessionRequest::Usage => return Ok(None),
+    }))
+}

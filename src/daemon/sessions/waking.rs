@@ -1,0 +1,228 @@
+//! When a session's programs start again, and when idle agents sleep.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{loading, records, take_turn};
+use crate::base::{PaneId, SessionId, Time};
+use crate::daemon::Daemon;
+use crate::daemon::agents::{self, AgentStart};
+use crate::daemon::clients::ClientId;
+use crate::daemon::panes::Pane;
+use crate::daemon::tasks::Link;
+use crate::model::pane::{Environment, Exit, Launch, State};
+use crate::model::session::Phase;
+
+/// An agent takes a core for about this long as it starts.
+const STAGGER: Duration = Duration::from_millis(750);
+/// Someone who steps through the sessions does not want each one's agents.
+const DWELL: Duration = Duration::from_millis(600);
+
+#[derive(Default)]
+pub struct Schedule {
+    queue: VecDeque<(PaneId, Environment)>,
+    next_start: Option<Instant>,
+    /// Sessions that a window has just turned to.
+    glances: Vec<(Instant, SessionId, ClientId)>,
+    resumed_all: bool,
+}
+
+impl Schedule {
+    pub fn forget(&mut self, pane: PaneId) {
+        self.queue.retain(|(queued, _)| *queued != pane);
+    }
+
+    pub fn add(&mut self, pane: PaneId, environment: &Environment) {
+        if self.queue.iter().all(|(queued, _)| *queued != pane) {
+            self.queue.push_back((pane, environment.clone()));
+        }
+    }
+}
+
+/// Starts a member's agent or a stored shell, unless it runs. The environment serves where the pane has had none.
+pub async fn wake(link: &Link, pane: PaneId, environment: Environment) -> Result<()> {
+    let session = link.with(move |daemon| {
+        let of_member = daemon.sessions.with_member(pane).map(|(session, _)| session.id);
+        of_member
+            .or_else(|| daemon.panes.get(pane).ok()?.info.session)
+            .with_context(|| format!("pane {pane} is in no session"))
+    });
+    let id = session.await?;
+    let _turn = take_turn(link, id).await?;
+    wake_in_turn(link, id, pane, environment).await
+}
+
+pub async fn wake_in_turn(link: &Link, id: SessionId, pane: PaneId, environment: Environment) -> Result<()> {
+    loading::load(link, id).await?;
+    loading::look_at_checkouts(link, move |_, session| session.id == id).await?;
+    let closed = link.with(move |daemon| {
+        let session = daemon.sessions.open(id)?;
+        let gone = session.checkouts.iter().find(|checkout| checkout.missing).map(|checkout| &checkout.path);
+        ensure!(
+            gone.is_none(),
+            "{:?} is gone; restoring the session makes it again",
+            gone.unwrap_or(&session.checkouts[0].path)
+        );
+        Ok(daemon
+            .panes
+            .get(pane)
+            .is_err()
+            .then(|| daemon.store.call(move |database| records::scrollback(database, id))))
+    });
+    if let Some(scrollback) = closed.await? {
+        let scrollback = scrollback.await?.remove(&pane);
+        link.with(move |daemon| daemon.seat_member(id, pane, scrollback)).await?;
+    }
+    start_member(link, pane, environment).await
+}
+
+/// In a pane that is no member's, it starts a shell.
+pub async fn start_member(link: &Link, pane: PaneId, environment: Environment) -> Result<()> {
+    let start = link.with(move |daemon| {
+        daemon.sessions.waking.forget(pane);
+        if daemon.panes.get(pane)?.is_running() {
+            return Ok(None);
+        }
+        let Some((session, member)) = daemon.sessions.with_member(pane) else {
+            return daemon.run_in_pane(pane, Launch { environment, ..Launch::default() }, None).map(|()| None);
+        };
+        let start = AgentStart {
+            pane,
+            choice: member.choice.clone(),
+            conversation: member.conversation.clone(),
+            folders: session.checkouts.iter().map(|checkout| checkout.path.clone()).collect(),
+            repository: session.checkouts.first().and_then(|first| Some(first.worktree.as_ref()?.repository.clone())),
+            environment: daemon.sessions.environments.get(&pane).cloned().unwrap_or(environment),
+        };
+        daemon.sessions.moving.remove(&pane);
+        Ok(Some(start))
+    });
+    let Some(start) = start.await? else { return Ok(()) };
+    let environment = start.environment.clone();
+    let started = agents::start(link, start).await;
+    link.with(move |daemon| {
+        if started.is_ok() {
+            daemon.sessions.environments.insert(pane, environment);
+            daemon.sessions.waking.next_start = Some(Instant::now() + STAGGER);
+        } else if daemon.panes.get(pane).is_ok_and(|pane| !pane.is_running() && pane.info.exit.is_none()) {
+            daemon.set_exit(pane, Exit::Asleep);
+        }
+        started
+    })
+    .await
+}
+
+impl Daemon {
+    /// Shells start at once, and agents if the window stays.
+    pub(super) fn wake_for_window(&mut self, id: SessionId, window: ClientId) {
+        let (agents, shells): (Vec<_>, Vec<_>) =
+            self.sleepers(id).into_iter().partition(|pane| self.sessions.with_member(*pane).is_some());
+        if !agents.is_empty() {
+            self.sessions.waking.glances.push((Instant::now() + DWELL, id, window));
+        }
+        for shell in shells {
+            let (link, environment) = (self.link(), self.clients.environment(window));
+            self.in_background(async move { start_member(&link, shell, environment).await });
+        }
+    }
+
+    fn sleepers(&self, id: SessionId) -> Vec<PaneId> {
+        let asleep =
+            self.panes.iter().filter(|pane| pane.info.session == Some(id) && pane.info.exit == Some(Exit::Asleep));
+        asleep.map(|pane| pane.info.id).collect()
+    }
+
+    pub(super) fn resume_all_once(&mut self, window: ClientId) {
+        if !std::mem::replace(&mut self.sessions.waking.resumed_all, true) && self.settings.current.sessions.resume_all
+        {
+            let mut open: Vec<_> = self.sessions.iter().filter(|session| session.phase == Phase::Open).collect();
+            open.sort_by_key(|session| std::cmp::Reverse((session.pinned, session.shown)));
+            let panes = open.iter().flat_map(|session| &session.members).map(|member| member.pane).collect();
+            self.wake_in_order(panes, window);
+        }
+    }
+
+    fn wake_in_order(&mut self, panes: Vec<PaneId>, window: ClientId) {
+        let (link, environment) = (self.link(), self.environment_of(window));
+        self.in_background(async move {
+            let environment = environment.await;
+            link.with(move |daemon| {
+                panes.into_iter().for_each(|pane| daemon.sessions.waking.add(pane, &environment));
+                Ok(())
+            })
+            .await
+        });
+    }
+
+    /// Whether ending the agent now would lose nothing.
+    pub(super) fn rests(&self, pane: &Pane) -> bool {
+        let is_calm = matches!(pane.info.state(), State::Idle | State::Done | State::Error);
+        is_calm && pane.is_running() && !self.has_unsent_text(pane.info.id)
+    }
+
+    /// The members that will sleep if nothing changes, each with the time left. One that has not been resumable or
+    /// whose result nobody has seen stays awake.
+    fn drowsy(&self) -> impl Iterator<Item = (PaneId, Duration)> {
+        let patience = Duration::from_mins(self.settings.current.sessions.sleep_after as u64);
+        let hidden = self.desks.iter().filter(move |seat| !patience.is_zero() && seat.window.is_none());
+        let sessions = hidden.filter_map(|seat| self.sessions.all.get(&seat.desk.session?));
+        sessions.flat_map(move |session| {
+            let resumable = session.members.iter().filter(|member| member.conversation.is_some());
+            resumable.filter_map(move |member| {
+                let pane = self
+                    .panes
+                    .get(member.pane)
+                    .ok()
+                    .filter(|pane| self.rests(pane) && pane.info.state() != State::Error)?;
+                let rested = Time::now().since(pane.info.since.max(session.shown.unwrap_or_default()));
+                (!pane.is_stopping()).then(|| (member.pane, patience.saturating_sub(rested)))
+            })
+        })
+    }
+
+    pub(super) fn waking_deadline(&self) -> Option<Instant> {
+        let schedule = &self.sessions.waking;
+        let start = (!schedule.queue.is_empty()).then(|| schedule.next_start.unwrap_or_else(Instant::now));
+        let sleeps = self.drowsy().map(|(_, left)| Instant::now() + left);
+        schedule.glances.iter().map(|(due, ..)| *due).chain(start).chain(sleeps).min()
+    }
+
+    pub(super) fn meet_waking_deadlines(&mut self, now: Instant) {
+        let glances: Vec<_> = self.sessions.waking.glances.extract_if(.., |(due, ..)| *due <= now).collect();
+        for (_, id, window) in glances {
+            let is_whole =
+                self.sessions.open(id).is_ok_and(|session| session.checkouts.iter().all(|checkout| !checkout.missing));
+            if is_whole && self.desks.of_session(id).is_some_and(|seat| seat.window == Some(window)) {
+                self.wake_in_order(self.sleepers(id), window);
+            }
+        }
+        let shown = |pane: PaneId| self.desks.iter().any(|seat| seat.window.is_some() && seat.desk.contains(pane));
+        let next = self.sessions.waking.queue.iter().position(|(pane, _)| shown(*pane)).unwrap_or(0);
+        if self.sessions.waking.next_start.is_none_or(|start| start <= now)
+            && let Some((pane, environment)) = self.sessions.waking.queue.remove(next)
+        {
+            self.sessions.waking.next_start = Some(now + STAGGER);
+            let link = self.link();
+            self.in_background(async move { wake(&link, pane, environment).await.context("an agent did not resume") });
+        }
+        let sleepers: Vec<_> = self.drowsy().filter(|(_, left)| left.is_zero()).map(|(pane, _)| pane).collect();
+        if !sleepers.is_empty() {
+            let stopped = self.stop_programs(&sleepers);
+            self.in_background(stopped);
+        }
+    }
+
+    /// Takes an agent to its session's new worktree, once that loses nothing.
+    pub(in crate::daemon) fn move_if_rested(&mut self, pane: PaneId) {
+        if self.sessions.moving.contains(&pane) && self.panes.get(pane).is_ok_and(|pane| self.rests(pane)) {
+            self.sessions.moving.remove(&pane);
+            let (link, stopped) = (self.link(), self.stop_programs(&[pane]));
+            self.in_background(async move {
+                stopped.await?;
+                wake(&link, pane, Environment::default()).await.context("an agent did not resume in its new worktree")
+            });
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Workspaces and sessions. They are stored as JSON, so a change to these types needs a default or a migration.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::agent::{AgentChoice, Conversation};
+use super::approval::Level;
+use super::pane::State;
+use crate::base::{PaneId, SessionId, Time, WorkspaceId};
+
+/// How many ports each session has to itself.
+pub const PORTS: u16 = 20;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Workspace {
+    pub id: WorkspaceId,
+    pub name: String,
+    /// At least one. That of a repository is in its main checkout.
+    pub folders: Vec<PathBuf>,
+    /// The set-up commands that the user has agreed to, each with its folder.
+    pub trusted: Vec<Setup>,
+}
+
+/// The command that a repository wants run in each new worktree.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setup {
+    pub folder: PathBuf,
+    pub command: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Session {
+    pub id: SessionId,
+    pub workspace: WorkspaceId,
+    /// What the user has called it.
+    pub name: Option<String>,
+    /// The start of its first prompt.
+    pub topic: Option<String>,
+    pub pinned: bool,
+    pub phase: Phase,
+    /// One for each folder of the workspace. Programs start in the first.
+    pub checkouts: Vec<Checkout>,
+    pub members: Vec<Member>,
+    /// `None` follows the settings.
+    pub approvals: Option<Level>,
+    pub first_port: Option<u16>,
+    pub created: Time,
+    /// When a window last turned to it.
+    pub shown: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    Open,
+    /// Nothing runs. Its worktrees stay.
+    Archived,
+    /// Its worktrees are put away, and can be restored.
+    Removed {
+        kept_bytes: u64,
+        /// The build caches that were not kept.
+        dropped: Vec<PathBuf>,
+    },
+}
+
+/// Where a session has one of its workspace's folders.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Checkout {
+    pub path: PathBuf,
+    /// `None` outside a repository, and with a detached head.
+    pub branch: Option<String>,
+    /// Set where `path` is in a linked worktree.
+    pub worktree: Option<LinkedWorktree>,
+    /// The folder was deleted by something else.
+    pub missing: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LinkedWorktree {
+    pub top: PathBuf,
+    /// The main checkout.
+    pub repository: PathBuf,
+}
+
+/// One of a session's agents.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Member {
+    pub name: String,
+    /// The same for the session's whole life. Daemon and window know the pane only while the session is loaded.
+    pub pane: PaneId,
+    pub choice: AgentChoice,
+    pub conversation: Option<Conversation>,
+}
+
+/// Where a session should work.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Site {
+    /// The workspace's own folders.
+    Folder,
+    /// The worktree that has this branch, or else a new one. With no name, a new branch is named after the prompt.
+    /// A new branch starts at `base`, or else at the main checkout's head.
+    Branch { name: Option<String>, base: Option<String> },
+    /// A worktree that exists, of the workspace's first folder.
+    Worktree(PathBuf),
+}
+
+/// The new-session form, filled in.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Draft {
+    pub workspace: WorkspaceId,
+    pub name: Option<String>,
+    pub prompt: Option<String>,
+    pub choice: AgentChoice,
+    pub site: Site,
+    pub approvals: Option<Level>,
+    /// Start it even if memory is short.
+    pub despite_memory: bool,
+}
+
+/// What the new-session form needs to know of a workspace.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Survey {
+    /// Of the first folder. `None` where that is in no repository.
+    pub repository: Option<Repository>,
+    /// The commands that would run in new worktrees, had the user trusted them.
+    pub untrusted: Vec<Setup>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Repository {
+    /// The main checkout's branch.
+    pub head: Option<String>,
+    /// Local ones, then those of remotes, as `origin/main`.
+    pub branches: Vec<String>,
+    /// The main checkout comes first, unless the repository is bare.
+    pub worktrees: Vec<Worktree>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Worktree {
+    pub path: PathBuf,
+    pub branch: Option<String>,
+    pub main: bool,
+    /// Git still lists it, but its folder is gone.
+    pub missing: bool,
+}
+
+/// Of all of a session's processes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    /// In percent of one core.
+    pub cpu: f32,
+    pub memory_bytes: u64,
+    pub processes: usize,
+}
+
+impl Checkout {
+    /// All that the session may edit here.
+    pub fn root(&self) -> &Path {
+        self.worktree.as_ref().map_or(&self.path, |worktree| &worktree.top)
+    }
+}
+
+impl Session {
+    pub fn title(&self) -> &str {
+        let branch = || self.checkouts.iter().find(|checkout| checkout.worktree.is_some())?.branch.as_ref();
+        let agent = || self.members.first().map(|member| &member.name);
+        self.name.as_ref().or(self.topic.as_ref()).or_else(branch).or_else(agent).map_or("", String::as_str)
+    }
+
+    pub fn path(&self) -> &Path {
+        self.checkouts.first().map_or(Path::new("/"), |checkout| &checkout.path)
+    }
+
+    pub fn branch(&self) -> Option<&str> {
+        self.checkouts.iter().find_map(|checkout| checkout.branch.as_deref())
+    }
+
+    pub fn member(&self, pane: PaneId) -> Option<&Member> {
+        self.members.iter().find(|member| member.pane == pane)
+    }
+
+    /// That of the member which most wants a look. A member with no pane has `Exited`.
+    pub fn state(&self, state_of: impl Fn(PaneId) -> Option<State>) -> State {
+        use State::{Blocked, Done, Error, Exited, Idle, Unknown, Working};
+        let states: Vec<_> = self.members.iter().filter_map(|member| state_of(member.pane)).collect();
+        [Blocked, Error, Working, Unknown, Done, Idle]
+            .into_iter()
+            .find(|state| states.contains(state))
+            .unwrap_or(Exited)
+    }
+}

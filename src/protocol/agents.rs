@@ -1,0 +1,30 @@
+//! Requests about agent CLIs, and about the agent in a pane.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::PaneId;
+use crate::model::agent::{AgentOffer, Response};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum AgentRequest {
+    /// Gives `Offers`, by the caller's PATH.
+    Offers,
+    /// Fails, and types nothing, unless this prompt is still the one that waits.
+    Respond {
+        pane: PaneId,
+        prompt: u64,
+        response: Response,
+    },
+    Interrupt(PaneId),
+    /// Whether to tell a rate-limited agent to go on at the reset.
+    GoOnAtReset(PaneId, bool),
+    /// Gives `Explanation`.
+    Explain(PaneId),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum AgentReply {
+    Offers(Vec<AgentOffer>),
+    /// Lines that say why the pane has its state.
+    Explanation(String),
+}

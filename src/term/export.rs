@@ -1,0 +1,83 @@
+//! Scrollback as text with escape sequences. Any later version can replay that, at any width.
+
+use super::Terminal;
+use super::line::Line;
+use super::surface::Surface;
+use crate::model::color::{Color, Rgb};
+use crate::model::row::{Attributes, Style};
+
+const ATTRIBUTES: [(Attributes, &str); 11] = [
+    (Attributes::BOLD, ";1"),
+    (Attributes::DIM, ";2"),
+    (Attributes::ITALIC, ";3"),
+    (Attributes::UNDERLINE, ";4"),
+    (Attributes::DOUBLE_UNDERLINE, ";4:2"),
+    (Attributes::CURLY_UNDERLINE, ";4:3"),
+    (Attributes::DOTTED_UNDERLINE, ";4:4"),
+    (Attributes::DASHED_UNDERLINE, ";4:5"),
+    (Attributes::INVERSE, ";7"),
+    (Attributes::HIDDEN, ";8"),
+    (Attributes::STRIKEOUT, ";9"),
+];
+
+impl Terminal {
+    /// History and the main screen, and then the alternate screen if that is on.
+    pub fn export(&mut self) -> String {
+        let (surface, mut text) = (&mut self.emulator.surface, String::new());
+        if surface.is_alternate() {
+            let mut main = Surface::restore(surface.save(), usize::MAX);
+            main.leave_alternate(true);
+            write_lines(&mut main, &mut text);
+            text += if text.is_empty() { "" } else { "\r\n" };
+        }
+        write_lines(surface, &mut text);
+        text
+    }
+}
+
+/// Leaves out the blank rows at the end.
+fn write_lines(surface: &mut Surface, text: &mut String) {
+    let mut end = text.len();
+    surface.read(surface.lines(), |_, line| {
+        write_line(line, text);
+        if !line.text().is_empty() {
+            end = text.len();
+        }
+        *text += if line.row.wrapped { "" } else { "\r\n" };
+    });
+    text.truncate(end);
+}
+
+fn write_line(line: &Line, text: &mut String) {
+    *text += if line.prompt { "\x1b]133;A\x07" } else { "" };
+    let (mut pen, mut left) = (Style::default(), line.text().len());
+    let mut restyle = |text: &mut String, style: Style| {
+        if style.link != pen.link {
+            text.extend(["\x1b]8;;", line.row.link(&style).unwrap_or_default(), "\x07"]);
+        }
+        if (Style { link: pen.link, ..style }) != pen {
+            write_style(&style, text);
+        }
+        pen = style;
+    };
+    for (run, piece) in line.row.spans() {
+        let piece = &piece[..piece.len().min(left)];
+        left -= piece.len();
+        restyle(text, run.style);
+        *text += &piece.replace('\t', " ");
+    }
+    restyle(text, Style::default());
+}
+
+fn write_style(style: &Style, text: &mut String) {
+    *text += "\x1b[0";
+    text.extend(ATTRIBUTES.iter().filter(|(flag, _)| style.attributes.contains(*flag)).map(|(_, code)| *code));
+    for (code, color) in [(38, style.foreground), (48, style.background), (58, style.underline)] {
+        match color {
+            Color::Default => {}
+            Color::Indexed(index) => *text += &format!(";{code};5;{index}"),
+            Color::Rgb(Rgb { red, green, blue }) => *text += &format!(";{code};2;{red};{green};{blue}"),
+        }
+    }
+    text.push('m');
+}
