@@ -37,13 +37,18 @@ impl Terminal {
 
 /// Leaves out the blank rows at the end.
 fn write_lines(surface: &mut Surface, text: &mut String) {
-    let mut end = text.len();
+    let (mut end, columns) = (text.len(), usize::from(surface.size().columns));
     surface.read(surface.lines(), |_, line| {
         write_line(line, text);
         if !line.text().is_empty() {
             end = text.len();
         }
-        *text += if line.row.wrapped { "" } else { "\r\n" };
+        if line.row.wrapped {
+            text.extend(std::iter::repeat_n(' ', columns.saturating_sub(line.columns)));
+        } else {
+            // A row that a coloured character has wrapped onto starts out in that colour.
+            *text += "\x1b[K\r\n";
+        }
     });
     text.truncate(end);
 }

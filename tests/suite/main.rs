@@ -15,6 +15,8 @@ mod daemon_settings;
 mod layers;
 #[cfg(feature = "gui")]
 mod programs;
+mod sessions;
+mod sessions_stored;
 mod support;
 #[cfg(feature = "gui")]
 mod window;

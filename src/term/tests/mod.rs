@@ -2,6 +2,7 @@
 
 mod casts;
 mod differential;
+mod export;
 mod generate;
 mod limits;
 mod mirror;

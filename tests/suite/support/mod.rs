@@ -9,4 +9,5 @@ pub mod display;
 pub mod model_server;
 #[allow(dead_code)]
 pub mod muster;
+pub mod sessions;
 pub mod stand_in;
