@@ -6,10 +6,10 @@ use serde::Serialize;
 use super::output::print_json;
 use super::pane::Listed;
 use super::session_list;
-use crate::base::{PaneId, SessionId};
-use crate::model::pane::PaneInfo;
 use crate::base::paths::Paths;
+use crate::base::{PaneId, SessionId};
 use crate::client::{Connection, Mirror};
+use crate::model::pane::PaneInfo;
 use crate::protocol::{Event, Notice, Request, ServerMessage};
 
 /// An event as scripts see it. They rely on these names.

@@ -37,9 +37,13 @@ impl Terminal {
 
 /// Leaves out the blank rows at the end.
 fn write_lines(surface: &mut Surface, text: &mut String) {
-    let (mut end, columns) = (text.len(), usize::from(surface.size().columns));
+    let (mut end, mut continues, columns) = (text.len(), false, usize::from(surface.size().columns));
     surface.read(surface.lines(), |_, line| {
         write_line(line, text);
+        // Only a character carries a line over to the next row.
+        if std::mem::replace(&mut continues, line.row.wrapped) && line.columns == 0 && !line.row.wrapped {
+            text.push(' ');
+        }
         if !line.text().is_empty() {
             end = text.len();
         }
