@@ -22,3 +22,13 @@ pub fn private_append() -> OpenOptions {
     options.read(true).append(true).create(true).mode(0o600);
     options
 }
+
+/// Waits until all that was written to this path's file system is on disk. Far quicker than a wait for each file.
+pub fn flush_file_system(path: &Path) -> Result<()> {
+    let _folder = fs::File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
+    #[cfg(target_os = "linux")]
+    rustix::fs::syncfs(&_folder).with_context(|| format!("cannot write {} to disk", path.display()))?;
+    #[cfg(not(target_os = "linux"))]
+    rustix::fs::sync();
+    Ok(())
+}

@@ -142,6 +142,10 @@ pub async fn restore(link: &Link, id: SessionId, environment: Environment) -> Re
         });
         let (elsewhere, repository) = elsewhere.await?;
         let restored = blocking(move || {
+            if !git::holds_worktree(&shelf) {
+                // A crash can leave an empty one.
+                git.purge(&shelf)?;
+            }
             let (new_top, notes) = if shelf.exists() {
                 git.bring_back(&shelf).map(|(git::Location { top, .. }, notes)| (top, notes))?
             } else if top.is_dir() {
