@@ -26,8 +26,7 @@ impl Registration {
 /// `None` outside a repository.
 pub fn locate(folder: &Path) -> Result<Option<Location>> {
     let Some(checkout) = discover(folder)? else { return Ok(None) };
-    let repository =
-        if checkout.git_dir() == checkout.common_dir() { top(&checkout)? } else { top(&main(&checkout)?)? };
+    let repository = top(&main(&checkout)?)?;
     Ok(Some(Location { top: top(&checkout)?, repository, branch: references::head(&checkout)? }))
 }
 
@@ -75,7 +74,8 @@ pub(super) fn discover(folder: &Path) -> Result<Option<gix::Repository>> {
 }
 
 pub(super) fn main(checkout: &gix::Repository) -> Result<gix::Repository> {
-    Ok(checkout.main_repo()?)
+    // Not `main_repo`, which takes a submodule's linked worktree for the submodule itself.
+    if checkout.git_dir() == checkout.common_dir() { Ok(checkout.clone()) } else { open(checkout.common_dir()) }
 }
 
 pub(super) fn top(checkout: &gix::Repository) -> Result<PathBuf> {

@@ -48,6 +48,9 @@ fn bare_repositories_submodules_and_separate_git_folders_are_their_own_repositor
     let apart = place.root.join("apart");
     assert_eq!(locate(&apart).unwrap().unwrap().repository, apart);
     assert_eq!(survey(&apart).unwrap().worktrees[0].path, apart);
+    // Nothing in such a git folder says where its main checkout is.
+    place.git.add_worktree(&apart, &place.tree, "topic", None).unwrap();
+    assert_eq!(locate(&place.tree).unwrap().unwrap().repository, place.root.join("apart.git"));
 }
 
 #[test]
