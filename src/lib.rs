@@ -4,6 +4,7 @@
 
 pub mod agents;
 pub mod base;
+pub mod bridges;
 pub mod cli;
 pub mod client;
 pub mod config;

@@ -3,6 +3,7 @@
 pub mod geometry;
 mod ids;
 pub mod paths;
+pub mod text;
 mod time;
 
 pub use ids::{DeskId, MessageId, PaneId, SessionId, WorkspaceId};

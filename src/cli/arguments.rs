@@ -58,6 +58,12 @@ pub enum Command {
     Screenshot { file: PathBuf },
     /// Print what happens, as JSON lines
     Events,
+    /// Check that Muster has what it needs, and say what to do where it has not
+    Doctor {
+        /// Print JSON instead of a table
+        #[arg(long)]
+        json: bool,
+    },
     /// Look at the configuration
     #[command(subcommand)]
     Config(ConfigCommand),

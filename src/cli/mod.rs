@@ -3,6 +3,7 @@
 mod arguments;
 mod config;
 mod daemon;
+mod doctor;
 mod events;
 mod output;
 mod pane;
@@ -36,6 +37,7 @@ pub fn run() -> Result<()> {
         Some(Command::Action { name: Some(action), .. }) => call(&paths, Request::RunAction(action)).map(drop),
         Some(Command::Action { name: None, json, .. }) => window::list_actions(json),
         Some(Command::Screenshot { file }) => window::screenshot(&paths, &file),
+        Some(Command::Doctor { json }) => doctor::run(&paths, json),
         Some(Command::Events) => events::follow(&paths),
         Some(Command::Config(ConfigCommand::Check { json })) => config::check(&paths, json),
         Some(Command::Daemon(command)) => daemon::run(&paths, command),

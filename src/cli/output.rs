@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
+use crate::base::text::is_unprintable;
+
 #[derive(Debug, thiserror::Error)]
 #[error("nothing reads standard output any more")]
 pub struct ReaderLeft;
@@ -41,8 +43,7 @@ pub fn print_table<const COLUMNS: usize>(rows: impl IntoIterator<Item = [String;
 
 /// Spells out what would command the reader's terminal, break the line or reorder it.
 fn harmless(text: &str) -> String {
-    let acts = |character: char| {
-        character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars().map(|each| if acts(each) { each.escape_default().to_string() } else { each.to_string() }).collect()
+    text.chars()
+        .map(|each| if is_unprintable(each) { each.escape_default().to_string() } else { each.to_string() })
+        .collect()
 }

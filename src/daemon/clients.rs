@@ -65,8 +65,10 @@ impl Clients {
 
 impl Daemon {
     /// A client that is refused is not kept, so nothing more that it says is heard.
-    pub(super) fn welcome(&mut self, client: ClientId, Arrival { hello, outbox, lineage }: Arrival) {
+    pub(super) fn welcome(&mut self, client: ClientId, Arrival { hello, outbox, lineage, mark }: Arrival) {
         let inside = lineage.into_iter().find_map(|session| self.panes.with_session(session));
+        let inside =
+            inside.or_else(|| mark.and_then(|mark| Some(self.panes.iter().find(|pane| pane.bears(mark))?.info.id)));
         self.clients.0.insert(
             client,
             Client { outbox: outbox.clone(), inside, observing: false, environment: Environment::default() },
@@ -99,6 +101,7 @@ impl Daemon {
     pub(super) fn forget_client(&mut self, client: ClientId) {
         self.watch(client, Vec::new());
         self.clients.0.remove(&client);
+        self.login_shells.forget(client);
         self.errands.window_left(client);
         self.window_left(client);
     }

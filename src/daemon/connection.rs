@@ -13,7 +13,8 @@ use tokio::net::UnixListener;
 use super::clients::ClientId;
 use super::outbox::Outbox;
 use super::{Inbox, Message};
-use crate::host::{process, socket};
+use crate::host::process::{self, Mark};
+use crate::host::socket;
 use crate::protocol::framing::{Decoder, Filled};
 use crate::protocol::hello::Hello;
 
@@ -29,6 +30,8 @@ pub struct Arrival {
     pub outbox: Arc<Outbox>,
     /// The sessions of the client and its ancestors, read while it is sure to be alive.
     pub lineage: Vec<u32>,
+    /// The nearest of their marks, which a detached process keeps.
+    pub mark: Option<Mark>,
 }
 
 pub async fn accept(listener: UnixListener, inbox: Inbox) {
@@ -52,7 +55,9 @@ async fn attend(client: ClientId, stream: UnixStream, inbox: Inbox) {
 }
 
 async fn converse(client: ClientId, stream: UnixStream, inbox: &Inbox) -> Result<()> {
-    let lineage = process::lineage(socket::own_peer(&stream)?).collect();
+    let pids: Vec<_> = process::lineage(socket::own_peer(&stream)?).collect();
+    let lineage = pids.iter().copied().filter_map(process::session_of).collect();
+    let mark = pids.into_iter().find_map(Mark::of);
     let stream = Arc::new(stream);
     // Asking about writing too would wake the runtime each time that the client reads.
     // SAFETY: A stream keeps its one descriptor open for as long as it lives.
@@ -63,7 +68,7 @@ async fn converse(client: ClientId, stream: UnixStream, inbox: &Inbox) -> Result
 
     let outbox = Arc::new(Outbox::new(stream));
     inbox
-        .send(Message::Arrived(client, Arrival { hello, outbox: outbox.clone(), lineage }))
+        .send(Message::Arrived(client, Arrival { hello, outbox: outbox.clone(), lineage, mark }))
         .await
         .ok()
         .context("the daemon is stopping")?;

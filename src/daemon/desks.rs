@@ -114,6 +114,11 @@ impl Desks {
         self.iter().filter(|seat| seat.focused).filter_map(|seat| seat.window.zip(seat.desk.focused()))
     }
 
+    /// The panes that the windows with the keyboard show.
+    pub fn in_sight(&self) -> impl Iterator<Item = PaneId> {
+        self.iter().filter(|seat| seat.focused).flat_map(|seat| seat.desk.tiles(&seat.viewport)).map(|tile| tile.pane)
+    }
+
     pub fn closes_ended(&self, pane: PaneId) -> bool {
         self.iter().any(|seat| seat.desk.closes_with_last_pane && seat.desk.contains(pane))
     }
@@ -179,6 +184,7 @@ impl Daemon {
             self.panes.tell(*pane, Command::Focus(focused.contains(pane)));
         }
         self.desks.focused_panes = focused;
+        self.withdraw_seen();
     }
 
     pub(super) fn new_pane(&mut self, client: ClientId, launch: Launch, placement: Placement) -> Result<PaneId> {
@@ -313,7 +319,20 @@ impl Daemon {
         let session = seat.desk.session;
         self.commit(seat, Pace::Single);
         session.into_iter().for_each(|session| self.session_shown(session, client));
+        self.window_opened(client);
         Ok(())
+    }
+
+    /// As for `Opening::Command`, but its pane has no program yet.
+    pub(super) fn open_waiting_window(&mut self, client: ClientId, viewport: Viewport) -> Result<PaneId> {
+        ensure!(self.desks.of_window(client).is_none(), "this client is a window already");
+        let (mut seat, id) = (Seat { viewport, window: Some(client), ..self.desks.new_seat() }, self.panes.next_id());
+        (seat.desk.sidebar, seat.desk.closes_with_last_pane) = (false, true);
+        seat.desk.insert(id, Place::NewTab, true, &viewport);
+        self.add_pane(self.make_pane(id, seat.size_of(id)?, Some(&seat.desk), String::new())?);
+        self.commit(seat, Pace::Single);
+        self.window_opened(client);
+        Ok(id)
     }
 
     /// The focused pane if it is there, or else the first that is.

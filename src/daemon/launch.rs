@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::base::PaneId;
 use crate::base::paths::{HOME_VARIABLE, Paths};
 use crate::config::Settings;
+use crate::host::process::{MARK_VARIABLE, Mark};
 use crate::host::pty::{self, PtySize, Started};
 use crate::model::pane::Launch;
 use crate::protocol::hello::VERSION;
@@ -92,6 +93,7 @@ pub struct Plan {
     pub directory: PathBuf,
     /// The client named no command.
     pub default_shell: bool,
+    pub mark: Option<Mark>,
 }
 
 impl Plan {
@@ -110,7 +112,7 @@ impl Plan {
         let directory = launch.directory.map(PathBuf::from).or_else(|| usual.find(|folder| folder.join(".").is_dir()));
         let directory = directory.unwrap_or_else(|| "/".into());
 
-        variables.retain(|name, _| !OUTER_VARIABLES.iter().any(|outer| name == outer));
+        variables.retain(|name, _| name != MARK_VARIABLE && !OUTER_VARIABLES.iter().any(|outer| name == outer));
         let own = [
             ("TERM", "xterm-256color"),
             ("COLORTERM", "truecolor"),
@@ -125,7 +127,7 @@ impl Plan {
                 *value = path.into();
             }
         }
-        Self { program, arguments: words.collect(), variables, directory, default_shell }
+        Self { program, arguments: words.collect(), variables, directory, default_shell, mark: None }
     }
 
     pub fn program_name(&self) -> String {
@@ -141,6 +143,6 @@ impl Plan {
         // The system gives one error for a missing program and a missing folder.
         let folder = self.directory.metadata().with_context(|| format!("cannot start in {:?}", self.directory))?;
         ensure!(folder.is_dir(), "cannot start in {:?}: it is not a folder", self.directory);
-        pty::start(&self.program, &self.arguments, &self.directory, self.variables, size)
+        pty::start(&self.program, &self.arguments, &self.directory, self.variables, size, self.mark)
     }
 }

@@ -20,12 +20,15 @@ const LAST_TASKS: Duration = Duration::from_secs(20);
 pub struct Lifetime {
     unused_since: Option<Instant>,
     stopped: Option<Instant>,
+    /// What sessions have left running ends too.
+    forced: bool,
     /// How many are under way.
     pub tasks: usize,
 }
 
 impl Lifetime {
-    pub fn stop(&mut self) {
+    pub fn stop(&mut self, force: bool) {
+        self.forced |= force;
         self.stopped.get_or_insert_with(Instant::now);
     }
 
@@ -52,7 +55,7 @@ impl Daemon {
         let running = self.panes.iter().filter(|pane| pane.info.exit.is_none());
         let running: Vec<_> = running.map(|pane| format!("{} in pane {}", pane.info.program, pane.info.id)).collect();
         ensure!(force || running.is_empty(), "programs still run ({}); --force ends them", running.join(", "));
-        self.lifetime.stop();
+        self.lifetime.stop(force);
         Ok(())
     }
 
@@ -66,7 +69,12 @@ impl Daemon {
         for pane in self.panes.iter().map(|pane| pane.info.id).collect::<Vec<_>>() {
             self.discard_pane(pane);
         }
+        self.login_shells.give_up();
+        self.notifications.close();
         self.endings.wait();
+        if self.lifetime.forced {
+            self.end_all_stragglers();
+        }
         if store_thread.join().is_err() {
             tracing::error!("the last changes may not be stored");
         }

@@ -6,15 +6,18 @@
 #![allow(dead_code)] // UNBUILT
 
 mod agents;
+mod checkup;
 mod clients;
 mod connection;
 mod desks;
+mod endings;
 mod environment;
 mod errands;
 mod launch;
 mod lifetime;
 mod log;
 mod mail;
+mod notifications;
 mod outbox;
 mod pane;
 mod panes;
@@ -61,7 +64,10 @@ struct Daemon {
     inbox: Inbox,
     clients: Clients,
     panes: panes::Panes,
-    endings: programs::Endings,
+    endings: endings::Endings,
+    login_shells: environment::LoginShells,
+    resources: usage::Resources,
+    notifications: notifications::Notifications,
     desks: desks::Desks,
     sizes: sizes::Settling,
     store: Store,
@@ -89,11 +95,14 @@ async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
     let (store, store_thread) = Store::start(paths.database())?;
     let mut daemon = Daemon {
         settings: settings::LiveSettings::load(&paths),
+        endings: endings::Endings::new(&paths),
         paths,
         inbox,
         clients: Clients::default(),
         panes: panes::Panes::default(),
-        endings: programs::Endings::default(),
+        login_shells: environment::LoginShells::default(),
+        resources: usage::Resources::default(),
+        notifications: notifications::Notifications::new(),
         store,
         sessions: sessions::Sessions::default(),
         desks: desks::Desks::default(),
@@ -107,7 +116,7 @@ async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
         tokio::select! {
             Some(message) = messages.recv() => daemon.guarded(|daemon| daemon.take(message)),
             _ = child_ended.recv() => daemon.guarded(Daemon::reap_programs),
-            _ = terminated.recv() => daemon.lifetime.stop(),
+            _ = terminated.recv() => daemon.lifetime.stop(true),
             () = daemon.settings.files_changed() => daemon.settings.reload_soon(),
             () = sleep_until(daemon.next_deadline()) => daemon.guarded(Daemon::meet_deadlines),
         }
@@ -150,6 +159,7 @@ impl Daemon {
             self.sizes.deadline(),
             self.settings.deadline(),
             self.errands.deadline(),
+            self.notifications.deadline(),
             self.lifetime.deadline(),
             self.sessions_deadline(),
         ];
@@ -159,6 +169,7 @@ impl Daemon {
     fn meet_deadlines(&mut self) {
         let now = Instant::now();
         self.errands.expire(now);
+        self.notifications.show_due(now);
         self.meet_sessions_deadlines(now);
         if self.sizes.deadline().is_some_and(|deadline| deadline <= now) {
             self.apply_sizes();

@@ -170,6 +170,7 @@ impl Daemon {
 
     /// Lets each service follow a change. The pane has its new info.
     fn pane_changed(&mut self, before: &PaneInfo) {
+        self.announce_change(before);
         self.move_if_rested(before.id);
     }
 
@@ -248,9 +249,10 @@ impl Daemon {
         let Some(pane) = self.panes.all.remove(&id) else { return };
         pane.mailbox.send(Command::Close);
         if let Some(run) = pane.run {
-            self.endings.abandon(run);
+            run.abandon(&mut self.endings);
         }
         self.sessions.forget_pane(id);
+        self.notifications.forget(id);
         self.clients.pane_closed(id);
     }
 
@@ -279,7 +281,7 @@ impl Daemon {
                 self.update_pane(id, |pane| pane.info.exit = Some(Exit::Panic));
                 self.send_notice(id, Notice::Crashed { log: self.paths.log().display().to_string() }, 0);
                 if let Some(run) = self.panes.all.get_mut(&id).and_then(|pane| pane.run.take()) {
-                    self.endings.abandon(run);
+                    run.abandon(&mut self.endings);
                 }
             }
         }
@@ -287,6 +289,7 @@ impl Daemon {
 
     fn send_notice(&mut self, pane: PaneId, notice: Notice, skipped: u64) {
         if self.panes.all.contains_key(&pane) {
+            self.announce_notice(pane, &notice);
             self.panes.last_notice += skipped + 1;
             self.clients.tell_observers(&Event::Notice { number: self.panes.last_notice, pane, notice });
         }

@@ -24,6 +24,7 @@ pub fn check(request: &Request, caller: Caller) -> Result<()> {
         | Request::Watch(_)
         | Request::Pull
         | Request::Status
+        | Request::CheckUp
         | Request::Introduce(_) => return Ok(()),
         Request::Session(request) => match request {
             SessionRequest::List

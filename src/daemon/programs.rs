@@ -3,23 +3,18 @@
 use std::future::Future;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread::JoinHandle;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use tokio::sync::oneshot;
 
 use super::Daemon;
+use super::endings::{self, Endings, GRACE, reap};
 use super::launch::Plan;
 use super::pane::{self, Command, Program};
 use super::panes::{Pane, as_text};
-use super::tasks::blocking;
 use crate::base::{PaneId, SessionId};
-use crate::host::process::{self, Process};
+use crate::host::process::{self, Mark, Process, Target};
 use crate::model::pane::{Exit, Launch, Status};
-
-/// How long a program has between the hang-up and being killed: enough for an editor or agent to save its state.
-const GRACE: Duration = Duration::from_secs(2);
 
 /// Takes over when a program ends, in place of showing the pane as exited.
 pub type Successor = Box<dyn FnOnce(&mut Daemon, Exit) + Send>;
@@ -28,6 +23,8 @@ pub type Successor = Box<dyn FnOnce(&mut Daemon, Exit) + Send>;
 pub struct Run {
     program: Arc<Program>,
     closes_pane: bool,
+    /// What all of its descendants bear. `None` outside a session, and once they are ended or left to the session.
+    mark: Option<Mark>,
     /// The program's pid is free for reuse. Its session is still ours while one of `survivors` is in it.
     reaped: bool,
     /// `None` until the program's last output is read.
@@ -51,45 +48,29 @@ impl Run {
         let is_member = |survivor: &Process| process::session_of(survivor.pid) == Some(self.program.pid);
         (!self.reaped || self.survivors.iter().flatten().any(is_member)).then_some(self.program.pid)
     }
-}
 
-/// Programs that no pane has any more.
-#[derive(Default)]
-pub struct Endings {
-    threads: Vec<JoinHandle<()>>,
-    unreaped: Vec<u32>,
-}
-
-impl Endings {
-    pub fn abandon(&mut self, run: Run) {
-        self.unreaped.extend(run.unreaped().map(|program| program.pid));
-        let Some(session) = run.session() else { return };
-        self.threads.retain(|ending| !ending.is_finished());
-        match std::thread::Builder::new().name("ending".into()).spawn(move || process::end_session(session, GRACE)) {
-            Ok(ending) => self.threads.push(ending),
-            Err(error) => tracing::error!("cannot end the programs of process {session}: {error}"),
-        }
+    fn take_target(&mut self) -> Option<Target> {
+        let session = self.session();
+        self.mark.take().map(|mark| Target::Program(mark, session)).or(session.map(Target::Session))
     }
 
-    pub fn wait(&mut self) {
-        if self.threads.drain(..).filter_map(|ending| ending.join().err()).count() > 0 {
-            tracing::error!("some programs may still run");
+    /// Ends all that it has started, with no pane to wait for that.
+    pub fn abandon(mut self, endings: &mut Endings) {
+        endings.unreaped.extend(self.unreaped().map(|program| program.pid));
+        if let Some(target) = self.take_target() {
+            endings.begin(target, self.program);
         }
-        self.unreaped.retain(|pid| reap(*pid).is_none());
     }
-}
-
-fn reap(pid: u32) -> Option<Exit> {
-    process::reap(pid).unwrap_or_else(|error| {
-        tracing::error!("cannot learn how process {pid} ended: {error}");
-        Some(Exit::Panic)
-    })
 }
 
 impl Pane {
     /// From its program's start until that program's last output is read.
     pub fn is_running(&self) -> bool {
         self.run.as_ref().is_some_and(|run| run.survivors.is_none())
+    }
+
+    pub fn bears(&self, mark: Mark) -> bool {
+        self.run.as_ref().is_some_and(|run| run.mark == Some(mark))
     }
 
     pub fn is_stopping(&self) -> bool {
@@ -107,12 +88,13 @@ impl Pane {
         let id = self.info.id;
         ensure!(!self.is_running(), "a program still runs in pane {id}");
         ensure!(self.info.exit != Some(Exit::Panic), "pane {id} was lost through a fault in Muster; close it first");
-        let (directory, closes_pane) = (as_text(plan.directory.clone()), plan.default_shell);
+        let (directory, closes_pane, mark) = (as_text(plan.directory.clone()), plan.default_shell, plan.mark);
         let program = pane::run(plan, self.size, &self.mailbox)?;
         tracing::info!("pane {id} starts {} as process {}", program.name, program.pid);
         (self.info.pid, self.info.program, self.info.directory) = (Some(program.pid), program.name.clone(), directory);
         (self.info.status, self.info.exit, self.reported_directory) = (Status::default(), None, None);
-        self.run = Some(Run { program, closes_pane, reaped: false, survivors: None, successor, watchers: Vec::new() });
+        self.run =
+            Some(Run { program, closes_pane, mark, reaped: false, survivors: None, successor, watchers: Vec::new() });
         Ok(())
     }
 }
@@ -126,7 +108,9 @@ impl Daemon {
         mut followed: Option<PathBuf>,
     ) -> Plan {
         self.sessions.adapt_launch(session, &mut launch, &mut followed);
-        Plan::new(launch, id, followed, &self.settings.current, &self.paths)
+        let mut plan = Plan::new(launch, id, followed, &self.settings.current, &self.paths);
+        plan.mark = session.and_then(|id| self.sessions.get(id).ok()).map(|session| self.owner(session).new_mark());
+        plan
     }
 
     /// Starts a program in a pane that has none, below the text that is there.
@@ -149,12 +133,7 @@ impl Daemon {
                 ends.push(end);
                 run.successor = Some(Box::new(move |daemon, _| daemon.set_exit(id, Exit::Asleep)));
             }
-            endings.extend(run.session().map(|session| {
-                tokio::spawn(blocking(move || {
-                    process::end_session(session, GRACE);
-                    Ok(())
-                }))
-            }));
+            endings.extend(run.take_target().map(|target| tokio::spawn(endings::end(target))));
         }
         async move {
             for ending in endings {
@@ -175,7 +154,7 @@ impl Daemon {
     }
 
     pub(super) fn reap_programs(&mut self) {
-        self.endings.unreaped.retain(|pid| reap(*pid).is_none());
+        self.endings.reap();
         for pane in self.panes.iter_mut() {
             if let Some(run) = pane.run.as_mut().filter(|run| !run.reaped)
                 && let Some(exit) = reap(run.program.pid)
@@ -202,7 +181,11 @@ impl Daemon {
         }
     }
 
+    /// What the program has left running stays until its session ends.
     pub(super) fn close_ended(&mut self, id: PaneId) {
+        if let Some(run) = self.panes.get_mut(id).ok().and_then(|pane| pane.run.as_mut()) {
+            run.mark = None;
+        }
         if let Err(error) = self.close_panes(&[id], true) {
             tracing::error!("cannot close pane {id}: {error:#}");
         }

@@ -25,13 +25,14 @@ impl Daemon {
             Request::Screenshot => return self.send_errand(Errand::Screenshot, responder),
             // These wait for a disk or a program.
             Request::OpenWindow { opening, viewport } => {
-                return self.resume_window(client, opening, viewport, responder);
+                return self.greet_window(client, opening, viewport, responder);
             }
             Request::PeekDesk => {
                 let wanted = self.desks.windows().next().is_none();
                 return self
                     .with_latest_session(wanted, responder, move |daemon| Ok(Reply::Desk(daemon.peek_desk(client))));
             }
+            Request::CheckUp => return self.check_up(client, responder),
             Request::Session(request) => return self.serve_sessions(client, request, responder),
             Request::Agent(request) => return self.serve_agents(client, request, responder),
             Request::Mail(request) => return self.serve_mail(client, request, responder),

@@ -86,6 +86,9 @@ impl Daemon {
             let settings = Arc::new(settings);
             self.panes.iter().for_each(|pane| self.panes.tell(pane.info.id, Command::Configure(settings.clone())));
             self.clients.tell_observers(&Event::Settings(settings.clone()));
+            if !settings.sessions.notifications {
+                self.notifications.withdraw_all();
+            }
             self.settings.current = settings;
         }
         if problem != self.settings.problem {

@@ -42,6 +42,7 @@ pub unsafe fn detach() -> Result<UnixListener> {
     rustix::process::setsid()?;
     reset_signals();
     raise_descriptor_limit()?;
+    super::process::Mark::shed()?;
     Ok(listener)
 }
 

@@ -2,6 +2,7 @@
 
 pub mod background;
 pub mod files;
+pub mod login;
 pub mod memory;
 pub mod name;
 pub mod process;

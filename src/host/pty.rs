@@ -14,6 +14,7 @@ use anyhow::{Context, Result};
 use rustix::fs::{Mode, OFlags};
 use rustix::termios::{self, InputModes, LocalModes, OptionalActions, QueueSelector, Winsize};
 
+use super::process::Mark;
 use crate::base::geometry::Size;
 use crate::model::screen::GridSize;
 
@@ -51,6 +52,7 @@ pub fn start(
     directory: &Path,
     variables: impl IntoIterator<Item = (OsString, OsString)>,
     size: PtySize,
+    mark: Option<Mark>,
 ) -> Result<Started> {
     let (pty, program_end) = open().context("cannot open a terminal device")?;
     pty.resize(size)?;
@@ -59,6 +61,7 @@ pub fn start(
     let mut command = Command::new(program);
     command.args(arguments).current_dir(directory).env_clear().envs(variables);
     command.stdin(program_end.0.try_clone()?).stdout(program_end.0.try_clone()?).stderr(program_end.0.try_clone()?);
+    mark.into_iter().for_each(|mark| mark.put_on(&mut command));
     // SAFETY: The closure makes system calls, and neither allocates nor locks.
     unsafe {
         command.pre_exec(|| {

@@ -8,6 +8,7 @@ use super::{AgentReply, AgentRequest, MailReply, MailRequest, SessionReply, Sess
 use crate::base::{PaneId, SessionId};
 use crate::config::{Change, Settings};
 use crate::model::action::Action;
+use crate::model::finding::Finding;
 use crate::model::input::Input;
 use crate::model::layout::{Desk, LayoutCommand, Place, Viewport};
 use crate::model::pane::{Environment, Launch, PaneInfo};
@@ -94,6 +95,8 @@ pub enum Request {
     },
     /// The environment for what this client's later requests start. It is forgotten with the connection.
     Introduce(Environment),
+    /// Gives `Findings`.
+    CheckUp,
     Session(SessionRequest),
     Agent(AgentRequest),
     Mail(MailRequest),
@@ -128,6 +131,7 @@ pub enum Reply {
     /// A PNG file, or `None` where no window is open.
     Picture(Option<Vec<u8>>),
     Status(DaemonStatus),
+    Findings(Vec<Finding>),
     Session(SessionReply),
     Agent(AgentReply),
     Mail(MailReply),

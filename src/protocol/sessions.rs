@@ -66,6 +66,16 @@ pub enum SessionChange {
     Purge,
 }
 
+impl SessionChange {
+    /// Whether it may start an agent or git.
+    pub fn runs_programs(&self) -> bool {
+        !matches!(
+            self,
+            Self::Pin(_) | Self::Rename(_) | Self::Approvals(_) | Self::Interrupt | Self::Sleep | Self::Archive
+        )
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum SessionReply {
     Workspace(WorkspaceId),

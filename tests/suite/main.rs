@@ -12,11 +12,16 @@ mod daemon_limits;
 mod daemon_programs;
 mod daemon_screens;
 mod daemon_settings;
+mod doctor;
 mod layers;
+mod login_shell;
+mod notifications;
 #[cfg(feature = "gui")]
 mod programs;
 mod sessions;
 mod sessions_stored;
+#[cfg(target_os = "linux")]
+mod stragglers;
 mod support;
 #[cfg(feature = "gui")]
 mod window;

@@ -153,7 +153,10 @@ impl Daemon {
         }
         let (link, own_environment) = (self.link(), self.clients.environment(client));
         // Only what starts a program waits for the login shell.
-        let starts = matches!(request, SessionRequest::New(_) | SessionRequest::Change(..) | SessionRequest::Wake(_));
+        let starts = match &request {
+            SessionRequest::Change(_, change) => change.runs_programs(),
+            request => matches!(request, SessionRequest::New(_) | SessionRequest::Wake(_)),
+        };
         let environment = starts.then(|| self.environment_of(client));
         self.answer_later(responder, async move {
             let environment = match environment {

@@ -34,7 +34,7 @@ pub async fn archive(link: &Link, id: SessionId) -> Result<()> {
         Ok((daemon.stop_programs(&panes(daemon)), daemon.end_stragglers(id)))
     });
     let (programs, stragglers) = stopping.await?;
-    let (programs, stragglers) = tokio::join!(programs, stragglers);
+    let (programs, stragglers) = (programs.await, stragglers.await);
     wait_for_scrollback(link, id).await?;
     link.with(move |daemon| {
         daemon.save_layouts();

@@ -1,19 +1,25 @@
-//! Looks at processes, and ends the sessions that the daemon started.
+//! Looks at processes, and measures and ends those that the daemon started.
 //!
 //! A process can end at any moment, so one that cannot be looked at counts as gone.
 
+mod ending;
+mod family;
+mod mark;
+mod meter;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod platform;
 
-use std::collections::BTreeSet;
 use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use platform::{arguments, describe, directory, ended_children};
 use rustix::io::Errno;
-use rustix::process::{Pid, Signal, WaitOptions};
+use rustix::process::{Pid, WaitOptions};
 
+pub use self::ending::{Ending, Target};
+pub use self::mark::{MARK_VARIABLE, Mark, Owner};
+pub use self::meter::Meter;
 use crate::model::pane::Exit;
 
 /// A process that is not a zombie.
@@ -23,6 +29,24 @@ pub struct Process {
     pub parent: u32,
     pub group: u32,
     pub name: String,
+    /// In the system's own units. It tells a process from a later one with the same pid.
+    pub started: u64,
+}
+
+struct Load {
+    /// With that of the children which it has reaped.
+    cpu: Duration,
+    resident_bytes: u64,
+}
+
+impl Process {
+    fn identity(&self) -> (u32, u64) {
+        (self.pid, self.started)
+    }
+
+    fn still_runs(&self) -> bool {
+        describe(self.pid).is_some_and(|now| now.started == self.started)
+    }
 }
 
 fn to_pid(pid: u32) -> Option<Pid> {
@@ -39,11 +63,11 @@ pub fn in_session(session: u32) -> Vec<Process> {
     platform::all_pids().into_iter().filter(|pid| session_of(*pid) == Some(session)).filter_map(describe).collect()
 }
 
-/// The sessions of a process and of its ancestors, nearest first.
+/// A process and its ancestors, nearest first.
 pub fn lineage(pid: u32) -> impl Iterator<Item = u32> {
     // Parents are read one at a time, so reused pids could make a ring.
     const DEEPEST: usize = 256;
-    std::iter::successors(Some(pid), |pid| Some(describe(*pid)?.parent)).take(DEEPEST).filter_map(session_of)
+    std::iter::successors(Some(pid), |pid| Some(describe(*pid)?.parent)).take(DEEPEST)
 }
 
 /// Whether a job has ended: a stopped one has not. Children that its program left behind do not keep it alive.
@@ -65,31 +89,4 @@ pub fn reap(pid: u32) -> io::Result<Option<Exit>> {
     let pid = to_pid(pid).ok_or(Errno::CHILD)?;
     let Some((_, status)) = rustix::process::waitpid(Some(pid), WaitOptions::NOHANG)? else { return Ok(None) };
     Ok(status.exit_status().map(Exit::Code).or(status.terminating_signal().map(Exit::Signal)))
-}
-
-/// Hangs up every process group of a session, and kills what is left after `grace`. Blocks until then.
-///
-/// The caller must know that the id still names its session.
-pub fn end_session(session: u32, grace: Duration) {
-    let start = Instant::now();
-    // A stopped job hears the hang-up only once it runs again.
-    let mut signals: &[Signal] = &[Signal::HUP, Signal::CONT];
-    loop {
-        let groups: BTreeSet<u32> = in_session(session).iter().map(|member| member.group).collect();
-        if groups.is_empty() {
-            return;
-        }
-        if start.elapsed() > 2 * grace {
-            return tracing::warn!("the process groups {groups:?} cannot be ended");
-        }
-        for (group, signal) in groups.iter().flat_map(|group| signals.iter().map(move |signal| (*group, *signal))) {
-            match to_pid(group).map(|group| rustix::process::kill_process_group(group, signal)) {
-                Some(Err(error)) if error != Errno::SRCH => tracing::warn!("cannot signal group {group}: {error}"),
-                _ => {}
-            }
-        }
-        // Most programs go at once. Only a parent can wait for a process, so the others are polled, ever more slowly.
-        std::thread::sleep(start.elapsed().clamp(Duration::from_millis(2), Duration::from_millis(200)));
-        signals = if start.elapsed() >= grace { &[Signal::KILL] } else { &[] };
-    }
 }

@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 
 use super::Emulator;
+use crate::base::text::is_unprintable;
 use crate::term::TerminalEvent;
 use crate::term::status::{Outcome, QUERY_REPLY, Records};
 
@@ -97,11 +98,6 @@ pub fn first_and_rest(arguments: &str) -> (&str, &str) {
 
 pub fn decode(base64: &str) -> Option<Vec<u8>> {
     STANDARD_PAD_INDIFFERENT.decode(base64).ok()
-}
-
-/// Controls, and the marks that reorder the text around them.
-fn is_unprintable(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Line breaks and tabs become spaces, and the rest of what cannot be printed goes.

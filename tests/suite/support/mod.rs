@@ -9,5 +9,6 @@ pub mod display;
 pub mod model_server;
 #[allow(dead_code)]
 pub mod muster;
+pub mod session_bus;
 pub mod sessions;
 pub mod stand_in;

@@ -108,7 +108,7 @@ fn with_no_adapter_or_no_such_program_the_message_says_so() {
     };
     let errors = errors_of("cat", &[("VK_ICD_FILENAMES", "/none"), ("__EGL_VENDOR_LIBRARY_FILENAMES", "/none")]);
     assert!(errors.contains("no graphics adapter was found"), "{errors}");
-    let errors = errors_of("no-such-program", &[]);
+    let errors = errors_of("no-such-program", &[("TERM", "xterm")]);
     assert!(errors.contains("no-such-program"), "{errors}");
     assert_eq!(muster.panes(), []);
 }

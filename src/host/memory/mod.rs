@@ -1,4 +1,12 @@
-//! Keeps the C library's allocator from hoarding. Only glibc needs it.
+//! Says how much memory the machine has left, and keeps glibc's allocator from hoarding.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod platform;
+
+pub use platform::available_bytes;
+#[cfg(target_os = "linux")]
+pub(super) use platform::figure;
 
 /// Call before starting threads.
 pub fn tune_for_many_threads() {
