@@ -54,6 +54,11 @@ impl Paths {
         self.state_directory.join("worktrees")
     }
 
+    /// Holds a folder for each pane, with the images of its messages.
+    pub fn images(&self) -> PathBuf {
+        self.state_directory.join("images")
+    }
+
     /// Holds the worktrees of a removed session.
     pub fn kept(&self, session: super::SessionId) -> PathBuf {
         self.state_directory.join("kept").join(session.to_string())

@@ -31,6 +31,10 @@ pub enum Command {
     /// Start, list, wait for, put away and bring back agents' sessions
     #[command(subcommand)]
     Session(super::session::SessionCommand),
+    /// Queue a message for an agent, and print its id
+    Send(super::mail::Send),
+    /// List a session's messages and why they wait, deliver one now, or take one back
+    Mail(super::mail::Mail),
     /// Add, list and trust the folders that sessions work on
     #[command(subcommand)]
     Workspace(super::workspace::WorkspaceCommand),

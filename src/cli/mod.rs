@@ -5,6 +5,8 @@ mod config;
 mod daemon;
 mod doctor;
 mod events;
+mod input;
+mod mail;
 mod output;
 mod pane;
 mod session;
@@ -32,6 +34,8 @@ pub fn run() -> Result<()> {
         None => window::open(paths, arguments.path, arguments.execute),
         Some(Command::Pane(command)) => pane::run(&paths, command),
         Some(Command::Session(command)) => session::run(&paths, command),
+        Some(Command::Send(message)) => mail::send(&paths, message),
+        Some(Command::Mail(command)) => mail::run(&paths, command),
         Some(Command::Workspace(command)) => workspace::run(&paths, command),
         Some(Command::Layout { preset }) => call(&paths, Request::Layout(LayoutCommand::Preset(preset))).map(drop),
         Some(Command::Action { name: Some(action), .. }) => call(&paths, Request::RunAction(action)).map(drop),

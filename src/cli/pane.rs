@@ -1,13 +1,12 @@
 //! `muster pane`.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::arguments::{PaneCommand, Sent};
+use super::input::read_text;
 use super::output::{print, print_json, print_table};
 use super::{call, launch, unexpected_reply};
 use crate::base::paths::Paths;
@@ -102,23 +101,13 @@ fn list(panes: &[Listed], json: bool) -> Result<()> {
 }
 
 fn send(paths: &Paths, pane: PaneId, Sent { text, key, paste }: Sent) -> Result<()> {
-    let paste = paste.map(|file| read_paste(&file).with_context(|| format!("cannot paste {file:?}"))).transpose()?;
+    let paste = paste
+        .map(|file| read_text(&file, LARGEST_PAYLOAD).with_context(|| format!("cannot paste {file:?}")))
+        .transpose()?;
     let keys = key.into_iter().map(|chord| Input::Key(KeyEvent::press(chord)));
     let mut connection = Connection::open(paths)?;
     for input in text.map(Input::Text).into_iter().chain(keys).chain(paste.map(Input::Paste)) {
         connection.call(Request::Input { pane: Some(pane), input })?;
     }
     Ok(())
-}
-
-fn read_paste(file: &Path) -> Result<String> {
-    let source: Box<dyn Read> = if file == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(file)?) };
-    let mut bytes = Vec::new();
-    source.take(LARGEST_PAYLOAD as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= LARGEST_PAYLOAD, "it is over the limit of {} MiB", LARGEST_PAYLOAD >> 20);
-    let mut text = String::from_utf8(bytes).context("it is not UTF-8 text")?;
-    if text.starts_with('\u{feff}') {
-        text.remove(0);
-    }
-    Ok(text)
 }

@@ -62,7 +62,6 @@ impl Daemon {
     /// Blocks until every program is gone.
     pub(super) fn leave(mut self, store_thread: JoinHandle<()>) {
         self.save_sessions();
-        self.store.close();
         for window in self.desks.windows() {
             self.clients.send(window, Event::DeskClosed);
         }
@@ -71,6 +70,7 @@ impl Daemon {
         }
         self.login_shells.give_up();
         self.notifications.close();
+        self.store.close();
         self.endings.wait();
         if self.lifetime.forced {
             self.end_all_stragglers();

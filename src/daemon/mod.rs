@@ -72,6 +72,7 @@ struct Daemon {
     sizes: sizes::Settling,
     store: Store,
     sessions: sessions::Sessions,
+    mail: mail::Mail,
     errands: errands::Errands,
     settings: settings::LiveSettings,
     lifetime: lifetime::Lifetime,
@@ -105,12 +106,14 @@ async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
         notifications: notifications::Notifications::new(),
         store,
         sessions: sessions::Sessions::default(),
+        mail: mail::Mail::default(),
         desks: desks::Desks::default(),
         sizes: sizes::Settling::default(),
         errands: errands::Errands::default(),
         lifetime: lifetime::Lifetime::default(),
     };
     daemon.load_sessions().await;
+    daemon.load_mail().await;
 
     while daemon.should_stay() {
         tokio::select! {
@@ -162,6 +165,7 @@ impl Daemon {
             self.notifications.deadline(),
             self.lifetime.deadline(),
             self.sessions_deadline(),
+            self.mail_deadline(),
         ];
         deadlines.into_iter().flatten().min()
     }
@@ -171,6 +175,7 @@ impl Daemon {
         self.errands.expire(now);
         self.notifications.show_due(now);
         self.meet_sessions_deadlines(now);
+        self.meet_mail_deadlines(now);
         if self.sizes.deadline().is_some_and(|deadline| deadline <= now) {
             self.apply_sizes();
         }

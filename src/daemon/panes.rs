@@ -171,6 +171,7 @@ impl Daemon {
     /// Lets each service follow a change. The pane has its new info.
     fn pane_changed(&mut self, before: &PaneInfo) {
         self.announce_change(before);
+        self.follow_pane(before.id, Some(before));
         self.move_if_rested(before.id);
     }
 
@@ -229,7 +230,7 @@ impl Daemon {
             *sized_by = seat.desk.id;
             self.apply_sizes();
         }
-        self.panes.ask(id, Command::Input { input, echo_to: typed.then_some(client), responder });
+        self.pass_input(id, Command::Input { input, echo_to: typed.then_some(client), responder });
     }
 
     pub(super) fn close_panes(&mut self, panes: &[PaneId], force: bool) -> Result<Reply> {
@@ -253,6 +254,7 @@ impl Daemon {
         }
         self.sessions.forget_pane(id);
         self.notifications.forget(id);
+        self.mail_pane_closed(id);
         self.clients.pane_closed(id);
     }
 

@@ -4,6 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{MessageId, PaneId, Time};
 
+pub const LONGEST_MESSAGE: usize = 1 << 20;
+pub const MOST_IMAGES: usize = 10;
+pub const LARGEST_IMAGE: usize = 20 << 20;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     pub id: MessageId,
@@ -11,11 +15,15 @@ pub struct Message {
     pub from: String,
     pub to: String,
     pub text: String,
+    /// How many it has.
+    pub images: usize,
     pub sent: Time,
     pub progress: Progress,
+    /// Set for the one that all others for its pane wait behind.
+    pub hold: Option<Hold>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Progress {
@@ -40,4 +48,26 @@ pub enum Hold {
     Draft,
     /// It was pasted, but the agent gave no sign of taking it.
     Unconfirmed,
+}
+
+/// Leaves line feeds and tabs as the only control characters. Colours go, and the others become their symbols.
+pub fn plain_text(text: &str) -> String {
+    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some((index, control)) = rest.char_indices().find(|(_, each)| each.is_control()) {
+        plain += &rest[..index];
+        rest = &rest[index + control.len_utf8()..];
+        let parameters = rest
+            .strip_prefix('[')
+            .filter(|_| control == '\x1b')
+            .map(|rest| rest.trim_start_matches(|each| matches!(each, '0'..=';')));
+        match (control, parameters.and_then(|rest| rest.strip_prefix('m'))) {
+            ('\x1b', Some(after_color)) => rest = after_color,
+            ('\r', _) if rest.starts_with('\n') => {}
+            ('\r' | '\n', _) => plain.push('\n'),
+            ('\t', _) => plain.push('\t'),
+            ('\0'..' ', _) => plain.extend(char::from_u32(u32::from('␀') + u32::from(control))),
+            _ => plain.push('\u{fffd}'),
+        }
+    }
+    plain + rest
 }

@@ -12,13 +12,13 @@ pub enum MailRequest {
     Send {
         to: Address,
         text: String,
-        /// PNG files.
+        /// PNG, JPEG, GIF or WebP files.
         images: Vec<Vec<u8>>,
     },
     /// Gives `Messages`, oldest first. An address with no member's name stands for every member.
     List(Address),
     /// Types the first message that waits, although the agent works, has a draft or has no known state. Never
-    /// into a dialog.
+    /// into a dialog. Wakes a member that does not run.
     DeliverNow(PaneId),
     /// Takes back a message that still waits.
     Withdraw(MessageId),

@@ -15,6 +15,7 @@ mod daemon_settings;
 mod doctor;
 mod layers;
 mod login_shell;
+mod mail;
 mod notifications;
 #[cfg(feature = "gui")]
 mod programs;

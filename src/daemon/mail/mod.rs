@@ -1,26 +1,254 @@
 //! Messages that wait for agents, and the one path by which Muster types text.
 
-use anyhow::{Result, anyhow};
+mod courier;
+mod records;
 
-use super::Daemon;
+use std::collections::BTreeMap;
+use std::future::Future;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use self::courier::Post;
+use self::records::Recipient;
 use super::clients::ClientId;
 use super::outbox::Responder;
 use super::tasks::Link;
+use super::{Daemon, sessions};
 use crate::base::{MessageId, PaneId};
-use crate::protocol::MailRequest;
+use crate::model::mail::{LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, plain_text};
+use crate::model::pane::Environment;
+use crate::protocol::{Address, MailReply, MailRequest, Reply};
+
+#[derive(Default)]
+pub struct Mail {
+    /// For each pane that has had a key or a message.
+    posts: BTreeMap<PaneId, Post>,
+}
 
 /// Stores a message from the user for the agent in a pane, which need not run yet. Wakes nothing.
-pub async fn queue(_link: &Link, _pane: PaneId, _text: String) -> Result<MessageId> {
-    Ok(MessageId(0))
+pub async fn queue(link: &Link, pane: PaneId, text: String) -> Result<MessageId> {
+    link.with(move |daemon| daemon.store_message(pane, &text, Vec::new())).await?.await
+}
+
+/// The text as it is stored and typed.
+pub fn check(text: &str, images: &[Vec<u8>]) -> Result<String> {
+    ensure!(text.len() <= LONGEST_MESSAGE, "the message is over the limit of {} MiB", LONGEST_MESSAGE >> 20);
+    ensure!(images.len() <= MOST_IMAGES, "a message may have no more than {MOST_IMAGES} images");
+    let fit = images.iter().all(|image| image.len() <= LARGEST_IMAGE);
+    ensure!(fit, "an image is over the limit of {} MiB", LARGEST_IMAGE >> 20);
+    let text = plain_text(text.trim_start_matches('\u{feff}')).trim_start_matches('\n').trim_end().to_owned();
+    ensure!(!text.is_empty() || !images.is_empty(), "the message is empty");
+    Ok(text)
 }
 
 impl Daemon {
-    pub(super) fn serve_mail(&mut self, _client: ClientId, _request: MailRequest, responder: Responder) {
-        responder.send(Err(anyhow!("UNBUILT")));
+    pub(super) fn serve_mail(&mut self, client: ClientId, request: MailRequest, responder: Responder) {
+        match request {
+            MailRequest::Send { to, text, images } => {
+                let sent = self.send(client, &to, &text, images);
+                self.answer_later(responder, async { Ok(Reply::Mail(MailReply::Sent(sent?.await?))) });
+            }
+            MailRequest::List(address) => {
+                let listed = self.list_messages(&address);
+                self.answer_later(responder, async { Ok(Reply::Mail(listed?.await?)) });
+            }
+            MailRequest::DeliverNow(pane) => {
+                let waits = self.mail.posts.get(&pane).is_some_and(|post| post.delivery.first().is_some());
+                match self.wake_recipient(client, pane, waits) {
+                    Some(woken) => self.answer_later(responder, async { woken.await.map(|()| Reply::Done) }),
+                    None => responder.send(self.deliver_now(pane).map(|()| Reply::Done)),
+                }
+            }
+            MailRequest::Withdraw(message) => {
+                let withdrawn = self.withdraw(message);
+                self.answer_later(responder, async { withdrawn.await.map(|()| Reply::Done) });
+            }
+            MailRequest::Transcript { .. } => responder.send(Err(anyhow::anyhow!("UNBUILT"))),
+        }
+    }
+
+    fn pane_at(&self, address: &Address) -> Result<PaneId> {
+        match address {
+            Address::Pane(pane) if self.sessions.with_member(*pane).is_some() => Ok(*pane),
+            Address::Pane(pane) => self.panes.get(*pane).map(|_| *pane),
+            Address::Member(session, name) => Ok(self.sessions.member(*session, name.as_deref())?.pane),
+        }
+    }
+
+    /// A sender who is told of a failure can send again, so nothing stays queued then.
+    fn send(
+        &mut self,
+        client: ClientId,
+        to: &Address,
+        text: &str,
+        images: Vec<Vec<u8>>,
+    ) -> Result<impl Future<Output = Result<MessageId>> + Send + use<>> {
+        let pane = self.pane_at(to)?;
+        let stored = self.store_message(pane, text, images)?;
+        let (link, woken) = (self.link(), self.wake_recipient(client, pane, true));
+        Ok(async move {
+            let message = stored.await?;
+            if let Some(woken) = woken
+                && let Err(error) = woken.await
+            {
+                link.with(move |daemon| Ok(daemon.withdraw(message))).await?.await?;
+                return Err(error.context("the message is not sent, since its agent cannot start"));
+            }
+            Ok(message)
+        })
+    }
+
+    /// `None` for an agent that runs, or is no member.
+    fn wake_recipient(
+        &mut self,
+        client: ClientId,
+        pane: PaneId,
+        is_wanted: bool,
+    ) -> Option<impl Future<Output = Result<()>> + Send + use<>> {
+        let runs = self.panes.get(pane).is_ok_and(|pane| pane.is_running() && !pane.is_stopping());
+        self.sessions.with_member(pane).filter(|_| is_wanted && !runs)?;
+        let (link, environment) = (self.link(), self.environment_of(client));
+        let ended = self.stop_programs_if_stopping(pane);
+        Some(async move {
+            ended.await?;
+            let environment: Environment = environment.await;
+            sessions::wake(&link, pane, environment).await
+        })
+    }
+
+    /// An agent that is falling asleep must be gone before it can start again.
+    fn stop_programs_if_stopping(&mut self, pane: PaneId) -> impl Future<Output = Result<()>> + Send + use<> {
+        let stopping = self.panes.get(pane).is_ok_and(|pane| pane.is_stopping()).then_some(pane);
+        self.stop_programs(stopping.as_slice())
+    }
+
+    fn store_message(
+        &mut self,
+        pane: PaneId,
+        text: &str,
+        images: Vec<Vec<u8>>,
+    ) -> Result<impl Future<Output = Result<MessageId>> + Send + use<>> {
+        let to = match self.sessions.with_member(pane) {
+            Some((session, member)) => {
+                Recipient { pane, session: Some(self.sessions.open(session.id)?.id), name: member.name.clone() }
+            }
+            None if self.panes.get(pane)?.runs_agent() => {
+                Recipient { pane, session: None, name: format!("pane {pane}") }
+            }
+            None => bail!("no agent runs in pane {pane}"),
+        };
+        let (text, folder, link) = (check(text, &images)?, self.paths.images(), self.link());
+        self.post(pane).has_loose_messages |= to.session.is_none();
+        let stored = self.store.call(move |database| {
+            records::prune(database, Some(pane))?;
+            records::sweep(database, &folder, Some(pane))?;
+            records::add(database, &folder, &to, text, &images)
+        });
+        Ok(async move {
+            let (message, letter) = stored.await?;
+            link.with(move |daemon| {
+                ensure!(daemon.pane_at(&Address::Pane(pane)).is_ok(), "pane {pane} has closed");
+                daemon.enqueue(pane, message, letter);
+                Ok(message)
+            })
+            .await
+        })
+    }
+
+    fn list_messages(&self, address: &Address) -> Result<impl Future<Output = Result<MailReply>> + Send + use<>> {
+        let panes = match address {
+            Address::Member(session, None) => {
+                self.sessions.get(*session)?.members.iter().map(|each| each.pane).collect()
+            }
+            one => vec![self.pane_at(one)?],
+        };
+        let deliveries = panes.iter().filter_map(|pane| Some(&self.mail.posts.get(pane)?.delivery));
+        let holds: BTreeMap<_, _> = deliveries.filter_map(|each| each.first().zip(each.hold())).collect();
+        Ok(self.store.call(move |database| {
+            let mut messages = Vec::new();
+            for pane in panes {
+                messages.extend(records::list(database, pane)?);
+            }
+            messages.sort_by_key(|message| message.id);
+            messages.iter_mut().for_each(|message| message.hold = holds.get(&message.id).copied());
+            Ok(MailReply::Messages(messages))
+        }))
+    }
+
+    fn withdraw(&mut self, message: MessageId) -> impl Future<Output = Result<()>> + Send + use<> {
+        let mut posts = self.mail.posts.iter_mut();
+        let pane = posts.find_map(|(pane, post)| post.delivery.withdraw(message, Instant::now()).then_some(*pane));
+        pane.into_iter().for_each(|pane| self.attend(pane));
+        let folder = self.paths.images();
+        let deleted = self.store.call(move |database| {
+            ensure!(records::exists(database, message)?, "there is no message {message}");
+            let pane = pane.with_context(|| format!("message {message} has been typed already"))?;
+            records::delete(database, message)?;
+            records::sweep(database, &folder, Some(pane))
+        });
+        self.store.erase_deleted();
+        deleted
+    }
+
+    /// Takes up the messages that waited when the last daemon ended.
+    pub(super) async fn load_mail(&mut self) {
+        if !self.paths.database().exists() {
+            return;
+        }
+        let folder = self.paths.images();
+        let waiting = self.store.call(move |database| {
+            records::delete_loose(database, None)?;
+            records::waiting(database, &folder)
+        });
+        match waiting.await {
+            Ok(all) => all.into_iter().for_each(|(pane, message, letter)| self.enqueue(pane, message, letter)),
+            Err(error) => tracing::error!("cannot read the messages that wait: {error:#}"),
+        }
+        let folder = self.paths.images();
+        self.store.write(move |database| {
+            records::prune(database, None)?;
+            records::sweep(database, &folder, None)
+        });
+    }
+
+    /// For the members of a session whose rows are deleted.
+    pub(super) fn delete_mail(&mut self, panes: Vec<PaneId>) -> impl Future<Output = Result<()>> + Send + use<> {
+        self.mail.posts.retain(|pane, _| !panes.contains(pane));
+        let folder = self.paths.images();
+        self.store.call(move |_| {
+            let mut folders = panes.iter().map(|pane| records::folder_of(&folder, *pane)).filter(|each| each.exists());
+            folders
+                .try_for_each(|each| std::fs::remove_dir_all(&each).with_context(|| format!("cannot delete {each:?}")))
+        })
+    }
+
+    /// A member's messages outlive its pane.
+    pub(super) fn mail_pane_closed(&mut self, pane: PaneId) {
+        self.follow_pane(pane, None);
+        if self.sessions.with_member(pane).is_none()
+            && self.mail.posts.remove(&pane).is_some_and(|post| post.has_loose_messages)
+        {
+            let folder = self.paths.images();
+            self.store.write(move |database| {
+                records::delete_loose(database, Some(pane))?;
+                records::sweep(database, &folder, Some(pane))
+            });
+            self.store.erase_deleted();
+        }
     }
 
     /// Whether ending the agent would lose text that the user has typed there, or hold up a message.
-    pub(super) fn has_unsent_text(&self, _pane: PaneId) -> bool {
-        false
+    pub(super) fn has_unsent_text(&self, pane: PaneId) -> bool {
+        self.mail.posts.get(&pane).is_some_and(|post| post.delivery.has_unsent_text())
+    }
+
+    pub(super) fn mail_deadline(&self) -> Option<Instant> {
+        self.mail.posts.values().filter_map(|post| post.delivery.deadline()).min()
+    }
+
+    pub(super) fn meet_mail_deadlines(&mut self, now: Instant) {
+        let due = self.mail.posts.iter().filter(|(_, post)| post.delivery.deadline().is_some_and(|at| at <= now));
+        due.map(|(pane, _)| *pane).collect::<Vec<_>>().into_iter().for_each(|pane| self.attend(pane));
     }
 }

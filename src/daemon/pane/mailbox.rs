@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use super::{Keeper, Program};
+use super::{Keeper, Program, Sight};
 use crate::config::Settings;
 use crate::daemon::clients::ClientId;
 use crate::daemon::outbox::{Responder, Subscription};
@@ -16,6 +16,7 @@ use crate::host::pty::{ProgramEnd, PtySize};
 use crate::model::input::Input;
 use crate::model::pane::Exit;
 use crate::model::query::Query;
+use crate::model::screen::Screen;
 use crate::protocol::framing::LARGEST_PAYLOAD;
 
 /// A pane that is busy with a slow query takes this many bytes of further requests.
@@ -27,6 +28,14 @@ pub enum Command {
         /// The client that typed it, which gets the next output with no delay.
         echo_to: Option<ClientId>,
         responder: Responder,
+    },
+    /// Every change of state that the answer counts has been reported before it.
+    Glance(oneshot::Sender<(Sight, Screen)>),
+    /// Types only if an agent has the terminal and the sight still holds. Else it drops the sender.
+    Type {
+        inputs: Vec<Input>,
+        sight: Sight,
+        done: oneshot::Sender<()>,
     },
     Query(Query, Responder),
     ResetModes(Responder),

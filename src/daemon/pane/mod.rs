@@ -7,6 +7,7 @@ mod mailbox;
 mod owners;
 mod program;
 mod reports;
+mod sight;
 mod viewers;
 mod worker;
 
@@ -20,6 +21,7 @@ pub use self::mailbox::{Command, Mailbox};
 pub use self::program::Program;
 pub use self::reports::Report;
 use self::reports::Reporter;
+pub use self::sight::Sight;
 use self::worker::Worker;
 use super::Inbox;
 use super::launch::Plan;

@@ -15,6 +15,7 @@ use super::mailbox::{Command, Mailbox};
 use super::owners::{Owners, Reset, farewell_length};
 use super::program::Program;
 use super::reports::{Report, Reporter};
+use super::sight::Sight;
 use super::viewers::Viewers;
 use crate::config::Settings;
 use crate::daemon::clients::ClientId;
@@ -24,9 +25,10 @@ use crate::host::{memory, process};
 use crate::model::input::Input;
 use crate::model::pane::Exit;
 use crate::model::query::Query;
+use crate::model::screen::Screen;
 use crate::protocol::Reply;
 use crate::term::input::encode_focus;
-use crate::term::{Terminal, TerminalEvent};
+use crate::term::{Terminal, TerminalEvent, Viewer};
 
 /// Linux hands over about 4 KiB a read, however much is asked for.
 const READ_SIZE: usize = 8 << 10;
@@ -81,6 +83,7 @@ pub struct Worker {
     tidy_at: Option<Instant>,
     /// Bytes of output since the last rest, or more than `WORTH_RELEASING` after other work that takes memory.
     churn: usize,
+    changes: u64,
 }
 
 impl Worker {
@@ -111,6 +114,7 @@ impl Worker {
             look_at: None,
             tidy_at: None,
             churn: 0,
+            changes: 0,
         }
     }
 
@@ -251,6 +255,7 @@ impl Worker {
             if from_output && let (TerminalEvent::Status(status), Some(program)) = (&event, &self.program) {
                 self.owners.note_status(status.summary.state, program);
             }
+            self.changes += u64::from(matches!(event, TerminalEvent::Status(_)));
             self.reporter.take(event, now);
         }
         self.input.push_reply(self.terminal.take_replies());
@@ -333,6 +338,19 @@ impl Worker {
                     self.waiting_reads.push((query, responder));
                 }
                 Command::Query(query, responder) => self.answer(&query, responder),
+                Command::Glance(answer) => {
+                    let mut screen = Screen::default();
+                    self.terminal.diff(&mut Viewer::default()).into_iter().for_each(|diff| screen.apply(diff));
+                    self.reporter.flush();
+                    drop(answer.send((self.sight(), screen)));
+                }
+                Command::Type { inputs, sight, done } if sight.has_agent && sight == self.sight() => {
+                    match inputs.iter().try_for_each(|input| self.take_input(input, None).map(drop)) {
+                        Ok(()) => drop(done.send(())),
+                        Err(error) => tracing::warn!("cannot type a message: {error:#}"),
+                    }
+                }
+                Command::Type { .. } => {}
                 Command::ResetModes(responder) => {
                     self.reset(Terminal::reset_modes);
                     responder.send(Ok(Reply::Done));
@@ -364,10 +382,15 @@ impl Worker {
         Ok(())
     }
 
+    fn sight(&self) -> Sight {
+        Sight::of(&self.terminal, self.program.as_deref().filter(|_| self.program_end.is_some()), self.changes)
+    }
+
     fn take_input(&mut self, input: &Input, echo_to: Option<ClientId>) -> Result<Reply> {
         let (program, program_end) =
             self.program.as_ref().zip(self.program_end.as_ref()).context("the program has ended")?;
         if self.input.push(input, &self.terminal.input_modes(), program_end)? {
+            self.changes += u64::from(!matches!(input, Input::Mouse(_)));
             if has_enter(input) {
                 self.leftovers.note_enter(program);
             }

@@ -30,6 +30,7 @@ pub async fn session(link: &Link, client: ClientId, draft: Draft, environment: E
     let Draft { workspace, name, prompt, choice, site, approvals, despite_memory } = draft;
     let name = name.as_deref().map(naming::name).transpose()?.flatten();
     let prompt = prompt.filter(|prompt| !prompt.trim().is_empty());
+    let prompt = prompt.map(|prompt| mail::check(&prompt, &[])).transpose()?;
     let topic = prompt.as_deref().and_then(naming::topic);
     let agents::Checked { choice, memory_bytes, mut notes } = agents::check(link, choice, environment.clone()).await?;
     if !despite_memory

@@ -31,7 +31,7 @@ impl Sessions {
         }
     }
 
-    pub(super) fn open(&self, id: SessionId) -> Result<&Session> {
+    pub fn open(&self, id: SessionId) -> Result<&Session> {
         let session = self.get(id)?;
         match session.phase {
             Phase::Open => Ok(session),

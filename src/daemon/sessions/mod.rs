@@ -200,8 +200,14 @@ impl Daemon {
         }
     }
 
-    /// The first one gives the session its title.
+    /// By the agent's own word.
     pub(super) fn prompt_submitted(&mut self, pane: PaneId, prompt: &str) {
+        self.confirm_delivery(pane);
+        self.name_session_after(pane, prompt);
+    }
+
+    /// Only the first prompt gives the session its title.
+    pub(super) fn name_session_after(&mut self, pane: PaneId, prompt: &str) {
         if let Some((session, _)) = self.sessions.with_member(pane).filter(|(session, _)| session.topic.is_none()) {
             self.note_in_session(session.id, |session| session.topic = naming::topic(prompt));
         }

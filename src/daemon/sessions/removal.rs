@@ -193,6 +193,7 @@ pub async fn purge(link: &Link, id: SessionId, environment: Environment) -> Resu
         matches!(session.phase, Phase::Removed { .. }),
         "session {id} is not removed; only what a removal has kept can be purged"
     );
+    let members = session.members.iter().map(|member| member.pane).collect();
     let (shelves, store) = link.with(move |daemon| Ok((daemon.paths.kept(id), daemon.store.clone()))).await?;
     blocking(move || {
         let all = worktrees(&session).into_values().map(|(index, _)| shelves.join(index.to_string()));
@@ -202,6 +203,7 @@ pub async fn purge(link: &Link, id: SessionId, environment: Environment) -> Resu
     .await?;
     store.call(move |database| records::delete_session(database, id)).await?;
     store.erase_deleted();
+    link.with(|daemon| Ok(daemon.delete_mail(members))).await?.await?;
     link.with(move |daemon| {
         daemon.sessions.all.remove(&id);
         daemon.sessions.turns.remove(&id);

@@ -1,0 +1,144 @@
+//! `muster send`, `muster mail` and `muster transcript`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use serde::Serialize;
+
+use super::input::{read_bytes, read_text};
+use super::output::{print, print_json, print_table};
+use super::{connect, unexpected_reply};
+use crate::base::paths::Paths;
+use crate::base::{MessageId, PaneId, Time};
+use crate::client::Connection;
+use crate::model::mail::{Hold, LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, Message, Progress};
+use crate::protocol::{Address, MailReply, MailRequest, Reply, Request};
+
+const PREVIEW: usize = 60;
+
+#[derive(Debug, Args)]
+pub struct Send {
+    /// A session's first agent, the one of this name, or pane:ID
+    #[arg(value_name = "SESSION[/MEMBER]", value_parser = address)]
+    to: Address,
+    /// The message, or - to read it from standard input
+    #[arg(allow_hyphen_values = true, required_unless_present = "image")]
+    text: Option<String>,
+    /// Attach a PNG, JPEG, GIF or WebP file; repeat the option for several
+    #[arg(long, value_name = "FILE")]
+    image: Vec<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub struct Mail {
+    /// All of a session's agents, the one of this name, or pane:ID
+    #[arg(value_name = "SESSION[/MEMBER]", value_parser = address)]
+    of: Address,
+    /// Print JSON instead of a table
+    #[arg(long, group = "deed")]
+    json: bool,
+    /// Type the first message that waits, although the agent works, has a draft or has no known state
+    #[arg(long, group = "deed")]
+    deliver_now: bool,
+    /// Take back a message that still waits
+    #[arg(long, value_name = "MESSAGE", group = "deed")]
+    withdraw: Option<MessageId>,
+}
+
+/// A message as scripts see it. They rely on these names.
+#[derive(Serialize)]
+struct Listed<'message> {
+    id: MessageId,
+    from: &'message str,
+    to: &'message str,
+    text: &'message str,
+    status: Progress,
+    hold: Option<Hold>,
+    pane: PaneId,
+    images: usize,
+    sent: Time,
+}
+
+pub fn address(text: &str) -> Result<Address> {
+    if let Some(pane) = text.strip_prefix("pane:") {
+        return Ok(Address::Pane(pane.parse().with_context(|| format!("{pane:?} is not a pane's id"))?));
+    }
+    let (session, member) = text.split_once('/').map_or((text, None), |(session, name)| (session, Some(name.into())));
+    Ok(Address::Member(session.parse().with_context(|| format!("{session:?} is not a session's id"))?, member))
+}
+
+pub fn ask(connection: &mut Connection, request: MailRequest) -> Result<MailReply> {
+    match connection.call(Request::Mail(request))? {
+        Reply::Mail(reply) => Ok(reply),
+        _ => Err(unexpected_reply()),
+    }
+}
+
+pub fn send(paths: &Paths, Send { to, text, image }: Send) -> Result<()> {
+    let text = match text.unwrap_or_default() {
+        text if text == "-" => read_text("-".as_ref(), LONGEST_MESSAGE).context("cannot read the message")?,
+        text => text,
+    };
+    ensure!(image.len() <= MOST_IMAGES, "a message may have no more than {MOST_IMAGES} images");
+    let read = |file: &PathBuf| read_bytes(file, LARGEST_IMAGE).with_context(|| format!("cannot attach {file:?}"));
+    let images = image.iter().map(read).collect::<Result<_>>()?;
+    match ask(&mut connect(paths)?, MailRequest::Send { to, text, images })? {
+        MailReply::Sent(id) => print(&format!("{id}\n")),
+        _ => Err(unexpected_reply()),
+    }
+}
+
+pub fn run(paths: &Paths, Mail { of, json, deliver_now, withdraw }: Mail) -> Result<()> {
+    let connection = &mut connect(paths)?;
+    let MailReply::Messages(messages) = ask(connection, MailRequest::List(of))? else { return Err(unexpected_reply()) };
+    let request = match withdraw {
+        Some(id) => {
+            ensure!(messages.iter().any(|message| message.id == id), "there is no message {id} for that agent");
+            MailRequest::Withdraw(id)
+        }
+        None if deliver_now => {
+            let first = messages.iter().find(|message| message.hold.is_some() || message.progress == Progress::Queued);
+            MailRequest::DeliverNow(first.context("no message waits")?.pane)
+        }
+        None => return list(&messages, json),
+    };
+    connection.call(Request::Mail(request)).map(drop)
+}
+
+fn list(messages: &[Message], json: bool) -> Result<()> {
+    if json {
+        let listed = messages.iter().map(|Message { id, pane, from, to, text, images, sent, progress, hold }| Listed {
+            id: *id,
+            from,
+            to,
+            text,
+            status: *progress,
+            hold: *hold,
+            pane: *pane,
+            images: *images,
+            sent: *sent,
+        });
+        return print_json(&listed.collect::<Vec<_>>());
+    }
+    let heading = ["ID", "FROM", "TO", "STATUS", "TEXT"].map(String::from);
+    print_table(std::iter::once(heading).chain(messages.iter().map(|message| {
+        let status = <&str>::from(message.progress);
+        let status = message.hold.map_or(status.into(), |hold| format!("{status}: {}", reason(hold)));
+        let mut text: String = message.text.chars().take_while(|each| *each != '\n').take(PREVIEW).collect();
+        text.extend((text.len() < message.text.len()).then_some('…'));
+        let text = "[image] ".repeat(message.images) + &text;
+        [message.id.to_string(), message.from.clone(), message.to.clone(), status, text]
+    })))
+}
+
+fn reason(hold: Hold) -> &'static str {
+    match hold {
+        Hold::Starting => "the agent is not ready",
+        Hold::Dialog => "a dialog is up",
+        Hold::Working => "a turn runs",
+        Hold::Unknown => "the state is unknown",
+        Hold::Draft => "you have a draft there",
+        Hold::Unconfirmed => "the agent has not taken it",
+    }
+}

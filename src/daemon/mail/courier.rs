@@ -1,0 +1,196 @@
+//! Tells each pane's `Delivery` what happens there, and does what it decides.
+
+use std::collections::BTreeMap;
+use std::future::Future;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use tokio::sync::oneshot;
+
+use super::records;
+use crate::agents::delivery::{Delivery, Effect, Event, InputBox, Letter, Readiness, strokes};
+use crate::base::{MessageId, PaneId};
+use crate::daemon::Daemon;
+use crate::daemon::pane::{Command, Sight};
+use crate::daemon::panes::Pane;
+use crate::model::input::{Chord, Input, Key, KeyEvent, Modifiers};
+use crate::model::mail::Progress;
+use crate::model::pane::{PaneInfo, State};
+
+const PASTE_GAP: Duration = Duration::from_millis(120);
+/// A CLI reads and scales an image after its path is pasted.
+const IMAGE_GAP: Duration = Duration::from_millis(300);
+
+#[derive(Default)]
+pub struct Post {
+    pub delivery: Delivery,
+    /// It has had messages that belong to no session.
+    pub has_loose_messages: bool,
+    letters: BTreeMap<MessageId, Letter>,
+    /// Of the last look.
+    sight: Sight,
+    /// The user's input, while a paste waits for its Enter.
+    held: Vec<Command>,
+}
+
+fn readiness(pane: &Pane) -> Readiness {
+    match pane.info.state() {
+        _ if pane.is_stopping() || !pane.runs_agent() => Readiness::Absent,
+        State::Exited => Readiness::Absent,
+        State::Unknown => Readiness::Unknown,
+        State::Blocked => Readiness::Dialog,
+        State::Working => Readiness::Working,
+        State::Idle | State::Done | State::Error => Readiness::Ready,
+    }
+}
+
+impl Daemon {
+    pub(super) fn post(&mut self, pane: PaneId) -> &mut Post {
+        self.mail.posts.entry(pane).or_insert_with(|| {
+            let mut post = Post::default();
+            post.delivery.step(Event::Agent(self.panes.get(pane).map(readiness).unwrap_or_default()), Instant::now());
+            post
+        })
+    }
+
+    pub(super) fn enqueue(&mut self, pane: PaneId, message: MessageId, letter: Letter) {
+        self.post(pane).letters.insert(message, letter);
+        self.tell_delivery(pane, Event::Queued(message));
+    }
+
+    pub(super) fn deliver_now(&mut self, pane: PaneId) -> Result<()> {
+        let post = self.mail.posts.get_mut(&pane).context("no message waits")?;
+        post.delivery.deliver_now(Instant::now())?;
+        self.attend(pane);
+        Ok(())
+    }
+
+    /// With what was known of the pane before its change.
+    pub(in crate::daemon) fn follow_pane(&mut self, id: PaneId, before: Option<&PaneInfo>) {
+        let pane = self.panes.get(id).ok().filter(|_| self.mail.posts.contains_key(&id));
+        let now = pane.map(readiness).unwrap_or_default();
+        let change =
+            before.zip(pane).map(|(before, pane)| (before.pid != pane.info.pid, before.state(), pane.info.state()));
+        match change {
+            Some((true, ..)) => self.step_delivery(id, Event::Agent(Readiness::Absent)),
+            // A turn so short that its start was never seen.
+            Some((_, State::Idle, State::Done | State::Error)) => self.step_delivery(id, Event::Prompted),
+            _ => {}
+        }
+        self.tell_delivery(id, Event::Agent(now));
+    }
+
+    /// The agent has said that it has taken a prompt.
+    pub(in crate::daemon) fn confirm_delivery(&mut self, pane: PaneId) {
+        self.tell_delivery(pane, Event::Prompted);
+    }
+
+    /// Takes a `Command::Input` from the user.
+    pub(in crate::daemon) fn pass_input(&mut self, pane: PaneId, command: Command) {
+        self.post(pane).held.push(command);
+        self.attend(pane);
+    }
+
+    pub(super) fn attend(&mut self, pane: PaneId) {
+        self.tell_delivery(pane, Event::Tick);
+    }
+
+    fn tell_delivery(&mut self, pane: PaneId, event: Event) {
+        self.step_delivery(pane, event);
+        let Some(post) = self.mail.posts.get_mut(&pane) else { return };
+        let released = if post.delivery.holds_keys() { Vec::new() } else { std::mem::take(&mut post.held) };
+        for command in released {
+            let strokes = if let Command::Input { input, .. } = &command { strokes(input) } else { Vec::new() };
+            self.panes.ask(pane, command);
+            strokes.into_iter().for_each(|stroke| self.step_delivery(pane, Event::Typed(stroke)));
+        }
+        self.show_delivery(pane, matches!(event, Event::Saw { .. }));
+    }
+
+    fn show_delivery(&mut self, id: PaneId, has_looked: bool) {
+        let Some(Post { delivery, letters, .. }) = self.mail.posts.get_mut(&id) else { return };
+        let (queued, hold) = (delivery.unsent().count(), delivery.hold());
+        if letters.len() > queued {
+            let unsent: std::collections::BTreeSet<_> = delivery.unsent().collect();
+            letters.retain(|message, _| unsent.contains(message));
+        }
+        let shown = self.panes.get(id).ok().and_then(|pane| pane.info.agent.as_ref());
+        if shown.is_some_and(|agent| (agent.queued, agent.hold) != (queued, hold)) {
+            self.update_pane(id, |pane| {
+                pane.info.agent.iter_mut().for_each(|agent| (agent.queued, agent.hold) = (queued, hold));
+            });
+        } else if has_looked {
+            // A draft may have gone, which no pane's info shows.
+            self.move_if_rested(id);
+        }
+    }
+
+    fn step_delivery(&mut self, pane: PaneId, event: Event) {
+        let Some(post) = self.mail.posts.get_mut(&pane) else { return };
+        for effect in post.delivery.step(event, Instant::now()) {
+            match effect {
+                Effect::Look(look) => self.look(pane, look),
+                Effect::Paste { message, after_draft } => self.paste(pane, message, after_draft),
+                Effect::Enter => {
+                    let enter = KeyEvent::press(Chord { modifiers: Modifiers::empty(), key: Key::Enter });
+                    self.type_in(pane, vec![Input::Key(enter)], Event::Entered);
+                }
+                Effect::Record(message) => {
+                    let text = self.post(pane).letters.get(&message).map(|letter| letter.text.clone());
+                    self.name_session_after(pane, &text.unwrap_or_default());
+                    let stored = self.store.call(move |all| records::set_progress(all, message, Progress::Delivered));
+                    self.report_later(pane, async move {
+                        let failed =
+                            |error| tracing::error!("cannot record that message {message} is typed: {error:#}");
+                        stored.await.map_err(failed).map_or(Event::Refused, |()| Event::Recorded)
+                    });
+                }
+                Effect::Note(message, progress) => {
+                    self.store.write(move |database| records::set_progress(database, message, progress));
+                }
+            }
+        }
+    }
+
+    fn look(&mut self, pane: PaneId, look: u64) {
+        let ((answer, seen), link) = (oneshot::channel(), self.link());
+        self.panes.tell(pane, Command::Glance(answer));
+        self.in_background(async move {
+            // A pane that has closed gives no answer.
+            let Ok((sight, _screen)) = seen.await else { return Ok(()) };
+            link.with(move |daemon| {
+                let input_box = if sight.has_agent { InputBox::Undescribed } else { InputBox::Missing };
+                daemon.mail.posts.get_mut(&pane).into_iter().for_each(|post| post.sight = sight);
+                daemon.tell_delivery(pane, Event::Saw { look, input_box });
+                Ok(())
+            })
+            .await
+        });
+    }
+
+    fn paste(&mut self, pane: PaneId, message: MessageId, after_draft: bool) {
+        let Post { letters, sight, .. } = self.post(pane);
+        let Some(letter) = letters.get(&message) else { return tracing::error!("message {message} has no text") };
+        let pastes = letter.pastes(sight.takes_pastes, after_draft).into_iter().map(Input::Paste).collect();
+        let gap = PASTE_GAP + IMAGE_GAP * letter.images.len() as u32;
+        self.type_in(pane, pastes, Event::Pasted(gap));
+    }
+
+    fn type_in(&mut self, pane: PaneId, inputs: Vec<Input>, success: Event) {
+        let ((done, typed), sight) = (oneshot::channel(), self.post(pane).sight);
+        self.panes.tell(pane, Command::Type { inputs, sight, done });
+        self.report_later(pane, async move { typed.await.map_or(Event::Refused, |()| success) });
+    }
+
+    fn report_later(&mut self, pane: PaneId, outcome: impl Future<Output = Event> + Send + 'static) {
+        let link = self.link();
+        self.in_background(async move {
+            let event = outcome.await;
+            link.with(move |daemon| {
+                daemon.tell_delivery(pane, event);
+                Ok(())
+            })
+            .await
+        });
+    }
+}
