@@ -7,6 +7,7 @@ import os
 import select
 import shutil
 import signal
+import statistics
 import struct
 import subprocess
 import tempfile
@@ -26,6 +27,15 @@ FONT, POINTS = "DejaVu Sans Mono", 10
 MAGENTA, GREEN = b"\xff\x00\xff", b"\x00\xff\x00"
 
 T = TypeVar("T")
+Figures = dict[str, float]
+
+
+def patch(colour: bytes) -> bytes:
+    return b"\x1b[H\x1b[48;2;%d;%d;%dm      \x1b[0m\x1b[3;1H" % tuple(colour)
+
+
+def spread(times: list[float]) -> Figures:
+    return {"median ms": statistics.median(times), "p95 ms": statistics.quantiles(times, n=20)[-1]}
 
 
 def until(condition: Callable[[], T | None], what: str, seconds: float = 30, pause: float = 0.002) -> T:
@@ -69,10 +79,12 @@ class Screen:
         window.set_input_focus(X.RevertToParent, X.CurrentTime)
         self.x.sync()
 
-    def press(self, key: str) -> None:
-        code = self.x.keysym_to_keycode(XK.string_to_keysym(key))
-        xtest.fake_input(self.x, X.KeyPress, code)
-        xtest.fake_input(self.x, X.KeyRelease, code)
+    def press(self, *keys: str) -> None:
+        codes = [self.x.keysym_to_keycode(XK.string_to_keysym(key)) for key in keys]
+        for code in codes:
+            xtest.fake_input(self.x, X.KeyPress, code)
+        for code in reversed(codes):
+            xtest.fake_input(self.x, X.KeyRelease, code)
         self.x.flush()
 
     def find(self, colour: bytes) -> int | None:
@@ -148,20 +160,20 @@ class Terminal:
         self.panes: list[Pane] = []
 
     def launch(self, command: list[str], count: int = 1) -> None:
-        self._start(getattr(self, "_" + self.name.replace("+", "_"))(command, count))
+        self.start(getattr(self, "_" + self.name.replace("+", "_"))(command, count))
 
     def edit(self, file: Path) -> None:
         """Opens the file in the contender's editor."""
         if self.name == "muster":
-            self._muster([], 1)
-            self._start(["muster", str(file)])
+            self.configure()
+            self.start(["muster", str(file)])
         elif self.name == "alacritty+helix":
             (self.home / "helix.toml").write_text("[editor]\nauto-completion = false\nlsp.enable = false\n")
-            self._start(self._alacritty(["hx", "-c", str(self.home / "helix.toml"), str(file)], 1))
+            self.start(self._alacritty(["hx", "-c", str(self.home / "helix.toml"), str(file)], 1))
         else:
-            self._start(self._alacritty(["nvim", "--clean", "-n", str(file)], 1))
+            self.start(self._alacritty(["nvim", "--clean", "-n", str(file)], 1))
 
-    def _start(self, argv: list[str]) -> None:
+    def start(self, argv: list[str]) -> None:
         self.root = subprocess.Popen(argv, env=self.env, cwd=self.home, stdin=subprocess.DEVNULL,
                                      stdout=subprocess.DEVNULL, stderr=open(self.home / "stderr", "wb"))
 
@@ -190,9 +202,12 @@ class Terminal:
         elif self.name == "alacritty+tmux":
             self.run("tmux", "split-window", *command, ";", "select-layout", "tiled")
 
-    def _muster(self, command: list[str], count: int) -> list[str]:
+    def configure(self) -> None:
         (self.home / "muster").mkdir(exist_ok=True)
         (self.home / "muster/config.toml").write_text(f'[font]\nfamily = "{FONT}"\nsize = {POINTS}\n')
+
+    def _muster(self, command: list[str], count: int) -> list[str]:
+        self.configure()
         return ["muster", "-e", *command]
 
     def _alacritty(self, command: list[str], count: int) -> list[str]:
@@ -256,3 +271,11 @@ def staged(name: str) -> Iterator[Terminal]:
         terminal.close()
         screen.close()
         shutil.rmtree(home, ignore_errors=True)
+
+
+def first_output(terminal: Terminal) -> float:
+    """Milliseconds from exec until a program's output is on screen."""
+    started = time.perf_counter()
+    terminal.launch(["/bin/sh", "-c", r'printf "\033[48;2;255;0;255m      \033[0m"; exec sleep 60'])
+    until(lambda: terminal.screen.find(MAGENTA), "first output", pause=0.004)
+    return (time.perf_counter() - started) * 1e3
