@@ -101,7 +101,7 @@ def switch(name: str, args: argparse.Namespace) -> Figures:
 
 def session(name: str, args: argparse.Namespace) -> Figures:
     """The whole time of `session new --worktree`, which returns with the agent running, and of git alone."""
-    figures = {}
+    figures: Figures = {}
     for files in (20, 2000, 20_000):
         with staged(name) as terminal:
             repository, ours, theirs = prepare(terminal, files), [], []
@@ -116,7 +116,7 @@ def session(name: str, args: argparse.Namespace) -> Figures:
 
 def stored(name: str, args: argparse.Namespace) -> Figures:
     """The `start` trial and `session list`, with more and more sessions in the database."""
-    figures, count = {}, 0
+    figures, count = Figures(), 0
     with staged(name) as terminal:
         prepare(terminal)
         for wanted in (0, 500, args.sessions):

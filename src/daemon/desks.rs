@@ -265,6 +265,7 @@ impl Daemon {
         (to.window, to.focused, to.viewport, to.desk.sidebar) =
             (from.window, from.focused, from.viewport, from.desk.sidebar);
         (to.used, to.shown) = (self.desks.next_use(), None);
+        from.desk.session.into_iter().for_each(|left| self.session_left(left));
         self.desks.seats.insert(from.desk.id, Seat { window: None, focused: false, ..from });
         self.desks.seats.insert(to.desk.id, to);
         session.into_iter().for_each(|session| self.session_shown(session, window));

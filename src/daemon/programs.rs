@@ -16,6 +16,10 @@ use crate::base::{PaneId, SessionId};
 use crate::host::process::{self, Mark, Process, Target};
 use crate::model::pane::{Exit, Launch, Status};
 
+/// How shells that catch these signals exit.
+const HUNG_UP: i32 = 128 + libc::SIGHUP;
+const TERMINATED: i32 = 128 + libc::SIGTERM;
+
 /// Takes over when a program ends, in place of showing the pane as exited.
 pub type Successor = Box<dyn FnOnce(&mut Daemon, Exit) + Send>;
 
@@ -167,8 +171,12 @@ impl Daemon {
     }
 
     pub(super) fn pane_ended(&mut self, id: PaneId, exit: Exit, survivors: Vec<Process>) {
-        let Some(run) = self.panes.get_mut(id).ok().and_then(|pane| pane.run.as_mut()) else { return };
-        let closes = run.successor.is_none() && (run.closes_pane || self.desks.closes_ended(id));
+        let Ok(Pane { run: Some(run), info, .. }) = self.panes.get_mut(id) else { return };
+        // A machine that shuts down may end a shell before the daemon, which must not cost the session that pane.
+        let was_killed = matches!(exit, Exit::Signal(_) | Exit::Code(HUNG_UP | TERMINATED));
+        let exit = if was_killed && run.closes_pane && info.session.is_some() { Exit::Asleep } else { exit };
+        let closes =
+            run.successor.is_none() && exit != Exit::Asleep && (run.closes_pane || self.desks.closes_ended(id));
         // What a shell leaves running when it exits, as with `nohup`, is meant to stay.
         run.survivors = Some(if closes { Vec::new() } else { survivors });
         run.watchers.clear();

@@ -46,7 +46,7 @@ pub struct Session {
     pub approvals: Option<Level>,
     pub first_port: Option<u16>,
     pub created: Time,
-    /// When a window last turned to it.
+    /// When a window last turned to it or away from it.
     pub shown: Option<Time>,
 }
 

@@ -132,6 +132,23 @@ fn after_a_power_cut_layout_and_scrollback_are_back_and_agents_wait_until_wanted
 }
 
 #[test]
+fn a_shell_that_is_killed_keeps_its_place_and_one_that_exits_does_not() {
+    let muster = Muster::for_sessions();
+    let session = muster.new_session(&["--repo", "shop"]);
+    let mut window = window(&muster);
+    let [killed, left] = [(); 2].map(|()| split(&muster, &mut window));
+    signal(muster.pane(killed).pid, Signal::HUP);
+    muster.enter(left, "exit 1");
+    window
+        .listen_until("both ends", |window| window.panes[&killed].exit.is_some() && !window.panes.contains_key(&left));
+    window.call(Request::Session(SessionRequest::Wake(killed)));
+    assert_eq!(
+        (window.desk.as_ref().unwrap().panes(), &window.panes[&killed].exit),
+        (vec![session.pane(), killed], &None)
+    );
+}
+
+#[test]
 fn the_first_window_can_resume_them_all() {
     let muster = Muster::for_sessions();
     let sessions = [(); 3].map(|()| muster.new_session(&["--repo", "shop"]));

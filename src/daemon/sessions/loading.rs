@@ -197,6 +197,11 @@ impl Daemon {
         self.look_at_session(id);
     }
 
+    /// Just before the one that the window turns to, which so stays the latest.
+    pub(in crate::daemon) fn session_left(&mut self, id: SessionId) {
+        self.note_in_session(id, |session| session.shown = Some(Time(Time::now().0.saturating_sub(1))));
+    }
+
     pub(super) fn look_at_session(&mut self, id: SessionId) {
         let link = self.link();
         self.in_background(async move { look_at_checkouts(&link, move |_, session| session.id == id).await });
@@ -212,7 +217,7 @@ impl Daemon {
     ) {
         let (Opening::Resume(launch) | Opening::Folder(launch) | Opening::Command(launch)) = &opening;
         self.clients.introduce(client, launch.environment.clone());
-        let resumes = !matches!(opening, Opening::Command(_));
+        let (resumes, is_bare) = (!matches!(opening, Opening::Command(_)), matches!(opening, Opening::Resume(_)));
         let open = move |daemon: &mut Daemon| {
             daemon.open_window(client, opening.clone(), viewport)?;
             if resumes {
@@ -220,7 +225,7 @@ impl Daemon {
             }
             Ok(Reply::Done)
         };
-        self.with_latest_session(resumes, responder, open);
+        self.with_latest_session(is_bare, responder, open);
     }
 
     /// Loads the session that was used last, if no desk is free, before it answers.

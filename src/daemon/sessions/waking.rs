@@ -162,8 +162,8 @@ impl Daemon {
         is_calm && pane.is_running() && !self.has_unsent_text(pane.info.id)
     }
 
-    /// The members that will sleep if nothing changes, each with the time left. One that has not been resumable or
-    /// whose result nobody has seen stays awake.
+    /// The members that will sleep if nothing changes, each with the time left. One with no conversation to resume, or
+    /// with a result or an error that nobody has seen, stays awake.
     fn drowsy(&self) -> impl Iterator<Item = (PaneId, Duration)> {
         let patience = Duration::from_mins(self.settings.current.sessions.sleep_after as u64);
         let hidden = self.desks.iter().filter(move |seat| !patience.is_zero() && seat.window.is_none());
@@ -171,12 +171,10 @@ impl Daemon {
         sessions.flat_map(move |session| {
             let resumable = session.members.iter().filter(|member| member.conversation.is_some());
             resumable.filter_map(move |member| {
-                let pane = self
-                    .panes
-                    .get(member.pane)
-                    .ok()
-                    .filter(|pane| self.rests(pane) && pane.info.state() != State::Error)?;
-                let rested = Time::now().since(pane.info.since.max(session.shown.unwrap_or_default()));
+                let seen = session.shown.unwrap_or_default();
+                let is_seen = |pane: &Pane| pane.info.state() == State::Idle || pane.info.since <= seen;
+                let pane = self.panes.get(member.pane).ok().filter(|pane| self.rests(pane) && is_seen(pane))?;
+                let rested = Time::now().since(pane.info.since.max(seen));
                 (!pane.is_stopping()).then(|| (member.pane, patience.saturating_sub(rested)))
             })
         })
