@@ -60,6 +60,8 @@ pub enum Command {
     },
     /// Save the window's picture as PNG; with no window, it is drawn off screen
     Screenshot { file: PathBuf },
+    /// Write starter instructions for agents, for the languages of a repository; nothing is overwritten
+    Init(super::init::Init),
     /// Print what happens, as JSON lines
     Events,
     /// Check that Muster has what it needs, and say what to do where it has not

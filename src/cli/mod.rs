@@ -5,12 +5,14 @@ mod config;
 mod daemon;
 mod doctor;
 mod events;
+mod init;
 mod input;
 mod mail;
 mod output;
 mod pane;
 mod session;
 mod session_list;
+mod toolchains;
 mod window;
 mod workspace;
 
@@ -42,6 +44,7 @@ pub fn run() -> Result<()> {
         Some(Command::Action { name: None, json, .. }) => window::list_actions(json),
         Some(Command::Screenshot { file }) => window::screenshot(&paths, &file),
         Some(Command::Doctor { json }) => doctor::run(&paths, json),
+        Some(Command::Init(arguments)) => init::run(arguments),
         Some(Command::Events) => events::follow(&paths),
         Some(Command::Config(ConfigCommand::Check { json })) => config::check(&paths, json),
         Some(Command::Daemon(command)) => daemon::run(&paths, command),

@@ -38,6 +38,7 @@ impl Git {
             // The files go before the git folder: git would prune a worktree that had none.
             let main = repository::open(&shelf.record.common)?;
             let top = self.return_files(&mut shelf, &main, &mut notes)?;
+            remove_locks(&shelf.git_folder())?;
             notes.extend(self.return_branch(&shelf, &main)?);
             self.register(&mut shelf, &top)?;
         }
@@ -162,6 +163,12 @@ impl Git {
         }
         Ok(())
     }
+}
+
+/// A git that was ended with its session leaves these, and they would stop every later one.
+fn remove_locks(git_folder: &Path) -> Result<()> {
+    let mut locks = ["index.lock", "HEAD.lock"].iter().map(|name| git_folder.join(name)).filter(|lock| lock.exists());
+    locks.try_for_each(|lock| fs::remove_file(&lock).with_context(|| format!("cannot delete {}", lock.display())))
 }
 
 /// `name`, `name-2`, `name-3` and so on.

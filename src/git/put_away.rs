@@ -1,6 +1,6 @@
 //! Takes a linked worktree out of its repository, with all that it holds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -129,6 +129,9 @@ fn inspect(Registration { top, git_folder, .. }: &Registration, record: &mut Rec
                 bail!("{} holds another worktree, {}", top.display(), path.display());
             }
         }
+        if let Some(outer) = worktree_outside(path, top) {
+            bail!("{} holds the repository of another worktree, {}", top.display(), outer.display());
+        }
         if caches::can_be_dropped(path, &mut rules)? {
             record.caches.push(inside.into());
             return Ok(Next::Pass);
@@ -137,4 +140,11 @@ fn inspect(Registration { top, git_folder, .. }: &Registration, record: &mut Rec
         Ok(Next::Enter)
     };
     tree::walk(top, look).map(drop)
+}
+
+/// One that a submodule or nested repository has, and that would be cut off from it.
+fn worktree_outside(folder: &Path, top: &Path) -> Option<PathBuf> {
+    let nested = tree::exists(&folder.join(".git")).then(|| repository::open(folder).ok())??;
+    let mut linked = repository::registrations(&nested).ok()?.into_iter();
+    linked.find(|linked| !linked.top.starts_with(top) && !linked.is_missing()).map(|linked| linked.top)
 }

@@ -35,7 +35,8 @@ pub fn survey(repository: &Path) -> Result<Repository> {
     let head = references::head(&main)?;
     let mut worktrees = Vec::new();
     if main.workdir().is_some() {
-        worktrees.push(Worktree { path: top(&main)?, branch: head.clone(), main: true, missing: false });
+        let branch = references::branch_in_use(&main)?;
+        worktrees.push(Worktree { path: top(&main)?, branch, main: true, missing: false });
     }
     for linked in registrations(&main)? {
         // One damaged worktree must not hide the others.

@@ -13,6 +13,7 @@ mod daemon_programs;
 mod daemon_screens;
 mod daemon_settings;
 mod doctor;
+mod init;
 mod layers;
 mod login_shell;
 mod mail;
@@ -26,3 +27,4 @@ mod stragglers;
 mod support;
 #[cfg(feature = "gui")]
 mod window;
+mod worktrees;

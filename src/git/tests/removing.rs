@@ -129,6 +129,7 @@ fn what_must_not_be_taken_is_refused_untouched() {
         ("git worktree lock .", "locked", "git worktree unlock ."),
         ("git worktree add -q inner", "holds another worktree", "git worktree remove inner"),
         ("git -C ../other worktree add -q ../tree/guest", "holds another worktree", "rm -r guest"),
+        ("git clone -q . own; git -C own worktree add -q ../../far", "repository of another worktree", "rm -r ../far"),
         ("cp .git ../link; echo 'gitdir: ../other/.git' >.git", "another repository", "mv ../link .git"),
     ] {
         place.in_tree(script);

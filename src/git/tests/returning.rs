@@ -7,6 +7,7 @@ fn the_users_branch_is_never_moved() {
         ("git branch -f a/topic main", "has moved", "a/topic-restored"),
         ("git checkout -q a/topic", "is checked out in", "a/topic-restored"),
         ("git checkout -q a/topic; edit theirs; git branch a/topic-restored", "checked out", "a/topic-restored-2"),
+        ("git checkout -q a/topic; git rebase -x false main || true", "is checked out in", "a/topic-restored"),
         ("git branch -D a/topic; git branch a", "in the way", "a-topic-restored"),
     ] {
         for place in Place::of_each_format() {
@@ -100,4 +101,12 @@ fn sparse_shallow_and_partial_clones_come_back_without_their_remote() {
         place.round_trip("");
         assert_eq!(file_names(&place.tree), ["file", "near/a"]);
     }
+}
+
+#[test]
+fn the_locks_of_a_git_that_was_killed_do_not_come_back() {
+    let place = Place::with_worktree();
+    place.in_main("cd .git/worktrees/tree; touch index.lock HEAD.lock");
+    place.round_trip("git checkout -q topic");
+    assert_eq!(place.in_tree("edit again; git show HEAD:file"), "again");
 }
