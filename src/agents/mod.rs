@@ -3,3 +3,4 @@
 //! What differs between CLIs is in their definitions. Nothing else asks which CLI it has.
 
 pub mod delivery;
+pub mod policy;

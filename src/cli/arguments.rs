@@ -70,6 +70,9 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Try the approval rules, and see what they decided
+    #[command(subcommand)]
+    Policy(super::policy::PolicyCommand),
     /// Look at the configuration
     #[command(subcommand)]
     Config(ConfigCommand),

@@ -10,6 +10,7 @@ mod input;
 mod mail;
 mod output;
 mod pane;
+mod policy;
 mod session;
 mod session_list;
 mod toolchains;
@@ -45,6 +46,7 @@ pub fn run() -> Result<()> {
         Some(Command::Screenshot { file }) => window::screenshot(&paths, &file),
         Some(Command::Doctor { json }) => doctor::run(&paths, json),
         Some(Command::Init(arguments)) => init::run(arguments),
+        Some(Command::Policy(command)) => policy::run(&paths, command),
         Some(Command::Events) => events::follow(&paths),
         Some(Command::Config(ConfigCommand::Check { json })) => config::check(&paths, json),
         Some(Command::Daemon(command)) => daemon::run(&paths, command),

@@ -6,6 +6,7 @@
 #![allow(dead_code)] // UNBUILT
 
 mod agents;
+mod approvals;
 mod checkup;
 mod clients;
 mod connection;

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use crate::base::PaneId;
-use crate::protocol::{AgentRequest, MailRequest, Request, SessionRequest};
+use crate::protocol::{AgentRequest, MailRequest, PolicyRequest, Request, SessionRequest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caller {
@@ -47,6 +47,9 @@ pub fn check(request: &Request, caller: Caller) -> Result<()> {
             MailRequest::List(_) | MailRequest::Transcript { .. } => return Ok(()),
             MailRequest::Send { .. } | MailRequest::DeliverNow(_) | MailRequest::Withdraw(_) => "type into panes",
         },
+        Request::Policy(PolicyRequest::Check { .. }) => return Ok(()),
+        // It holds the commands of other sessions, and any secret in them.
+        Request::Policy(PolicyRequest::Log { .. }) => "read the log of decisions",
         // These concern only a window that the caller has opened already.
         Request::SetViewport(_) | Request::WindowFocus(_) | Request::Answered { .. } => return Ok(()),
         Request::Input { .. } => "type into panes",

@@ -35,6 +35,7 @@ impl Daemon {
             Request::CheckUp => return self.check_up(client, responder),
             Request::Session(request) => return self.serve_sessions(client, request, responder),
             Request::Agent(request) => return self.serve_agents(client, request, responder),
+            Request::Policy(request) => return self.serve_policy(request, responder),
             Request::Mail(request) => return self.serve_mail(client, request, responder),
 
             Request::NewPane { launch, placement } => self.new_pane(client, launch, placement).map(Reply::Pane),

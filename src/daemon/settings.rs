@@ -21,7 +21,7 @@ const LONGEST_DELAY: Duration = Duration::from_secs(1);
 pub struct LiveSettings {
     /// The last good ones.
     pub current: Arc<Settings>,
-    problem: Option<String>,
+    pub problem: Option<String>,
     watcher: Option<FolderWatcher>,
     changed: Arc<Notify>,
     /// The first and the latest change that are not read yet.

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AgentReply, AgentRequest, MailReply, MailRequest, SessionReply, SessionRequest};
+use super::{
+    AgentReply, AgentRequest, MailReply, MailRequest, PolicyReply, PolicyRequest, SessionReply, SessionRequest,
+};
 use crate::base::{PaneId, SessionId};
 use crate::config::{Change, Settings};
 use crate::model::action::Action;
@@ -100,6 +102,7 @@ pub enum Request {
     Session(SessionRequest),
     Agent(AgentRequest),
     Mail(MailRequest),
+    Policy(PolicyRequest),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,6 +138,7 @@ pub enum Reply {
     Session(SessionReply),
     Agent(AgentReply),
     Mail(MailReply),
+    Policy(PolicyReply),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,9 +7,11 @@ pub mod framing;
 pub mod hello;
 mod mail;
 mod messages;
+mod policy;
 mod sessions;
 
 pub use agents::*;
 pub use mail::*;
 pub use messages::*;
+pub use policy::*;
 pub use sessions::*;
