@@ -46,7 +46,7 @@ pub struct Places {
     pub roots: Vec<PathBuf>,
     home: Option<PathBuf>,
     /// Muster's folders, and where the files that decide approvals really are. Folded.
-    own: Vec<PathBuf>,
+    own: [PathBuf; 4],
     worktrees: PathBuf,
     /// Where configuration that is a link really is. Folded.
     linked: Vec<(Kind, PathBuf)>,
@@ -67,8 +67,8 @@ impl Places {
         let inside = policy.roots.iter().filter(|root| [config, state].iter().any(|own| is_below(root, own)));
         Self {
             home: policy.home.as_deref().map(real),
-            own: own.iter().map(|path| fold(&real(path))).collect(),
-            worktrees: real(&policy.muster.worktrees()),
+            own: own.map(|path| fold(&real(&path))),
+            worktrees: fold(&real(&policy.muster.worktrees())),
             linked: linked.collect(),
             hints: [config, state].into_iter().map(folded).chain(usual.map(String::from)).collect(),
             innocent: inside
@@ -91,11 +91,13 @@ impl Places {
 
     pub fn is_musters(&self, path: &Path) -> bool {
         let folded = fold(path);
-        let [config, rest @ ..] = &self.own[..] else { return false };
+        let holds = |own: &PathBuf| {
+            folded.starts_with(own) && !(folded.starts_with(&self.worktrees) && self.worktrees.starts_with(own))
+        };
+        let [config, rest @ ..] = &self.own;
         // `MUSTER_HOME` may be a folder that holds projects too.
         let in_project = || self.roots.iter().any(|root| path.starts_with(root) && is_below(&fold(root), config));
-        !path.starts_with(&self.worktrees)
-            && (rest.iter().any(|own| folded.starts_with(own)) || (folded.starts_with(config) && !in_project()))
+        rest.iter().any(holds) || (holds(config) && !in_project())
     }
 
     pub fn holds_musters(&self, folder: &Path) -> bool {

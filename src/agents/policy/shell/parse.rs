@@ -11,12 +11,14 @@ const DEEPEST_NESTING: usize = 8;
 const MOST_PREFIXES: usize = 200;
 /// The parser panics on a file descriptor that is no `i32`.
 const MOST_DIGITS: usize = 9;
+/// A last word. The tokenizer never returns if its input ends between words while a here-document's tag is empty.
+const END: &str = "\0";
 
 pub fn parse(line: &str) -> Result<ast::Program, String> {
     if line.len() > LONGEST_LINE {
         return Err(format!("the line is longer than {} KiB", LONGEST_LINE >> 10));
     }
-    if line.contains('\0') || line.contains(")#") && line.contains(['<', '>']) {
+    if line.contains(END) || line.ends_with('\\') || line.contains(")#") && line.contains(['<', '>']) {
         return Err(ambiguous());
     }
     if ["$(", "${", "$["].iter().map(|opener| line.matches(opener).count()).sum::<usize>() > MOST_EXPANSIONS {
@@ -25,8 +27,10 @@ pub fn parse(line: &str) -> Result<ast::Program, String> {
     // With extended globs off, zsh's glob qualifiers, which can run commands, do not parse.
     let options = ParserOptions { enable_extended_globbing: false, ..ParserOptions::default() };
     let unparsed = |error: &dyn std::fmt::Display| format!("the line cannot be parsed: {error}");
-    let tokens =
-        brush_parser::uncached_tokenize_str(line, &options.tokenizer_options()).map_err(|error| unparsed(&error))?;
+    let ended = format!("{line}\n{END}");
+    let mut tokens =
+        brush_parser::uncached_tokenize_str(&ended, &options.tokenizer_options()).map_err(|error| unparsed(&error))?;
+    tokens.pop_if(|last| last.to_str() == END).ok_or_else(ambiguous)?;
     check_nesting(&tokens)?;
     check_neighbours(&tokens)?;
     brush_parser::parse_tokens(&tokens, &options).map_err(|error| unparsed(&error))

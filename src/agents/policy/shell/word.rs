@@ -10,6 +10,9 @@ use super::parse::{ambiguous, parse};
 use super::world::World;
 use crate::agents::policy::deed::quote;
 
+/// What a byte costs in the search for a substitution's end, which parses the same text again and again.
+const ATTEMPT: usize = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Letter {
     /// Braces, `~` and globs act on it.
@@ -113,7 +116,7 @@ impl Walker {
             body.and_then(|body| Some((body.len(), self.budget.spend(body.len()).and_then(|()| parse(body).ok())?)))
         } else {
             // It ends at the first parenthesis that completes a command.
-            let ends = text.match_indices(')').map_while(|(end, _)| self.budget.spend(end).map(|()| end));
+            let ends = text.match_indices(')').map_while(|(end, _)| self.budget.spend(end * ATTEMPT).map(|()| end));
             ends.into_iter().find_map(|end| Some((end, parse(&text[..=end]).ok()?)))
         };
         let Some((end, program)) = found else {

@@ -78,7 +78,7 @@ env ¦ printenv ¦ echo $API_KEY ¦ echo "${API_KEY}" ¦ cat <<EOF⏎$API_KEY⏎
 /// The parser reads each of these otherwise than bash or zsh does, or not at all.
 const AMBIGUOUS: &str = r#"
 echo \$'a\' ; rm x #' ¦ cat <(ls)#; rm x ¦ cat <<EOF "$(rm x)"⏎a⏎EOF ¦ cat <<EOF⏎EO\⏎F⏎rm x⏎EOF ¦ cat <<"E'F"⏎E'F⏎rm x⏎EF
-echo "$(cat <<'EOF'⏎EOF)"; rm x⏎EOF⏎)" ¦ ls *(e:'rm x':) ¦ cat .<(ls) ¦ echo "a ¦ ls | ¦ ls 99999999999>/dev/null ¦ echo `echo \`rm x\``
+echo "$(cat <<'EOF'⏎EOF)"; rm x⏎EOF⏎)" ¦ ls *(e:'rm x':) ¦ cat .<(ls) ¦ echo "a ¦ ls | ¦ $(cat <<'' a ¦ ls \\ \ ¦ ls 99999999999>/dev/null ¦ echo `echo \`rm x\``
 "#;
 
 #[test]
