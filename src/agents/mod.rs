@@ -2,5 +2,15 @@
 //!
 //! What differs between CLIs is in their definitions. Nothing else asks which CLI it has.
 
+pub mod attention;
+pub mod calls;
+pub mod catalog;
+pub mod definition;
 pub mod delivery;
+pub mod launch;
+mod limits;
 pub mod policy;
+pub mod records;
+pub mod sight;
+pub mod signals;
+pub mod template;

@@ -7,6 +7,9 @@ use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 
 pub const HOME_VARIABLE: &str = "MUSTER_HOME";
+/// Set for an agent: the program that its hooks run, and the socket that they call.
+pub const HOOK_VARIABLE: &str = "MUSTER_HOOK";
+pub const HOOK_SOCKET_VARIABLE: &str = "MUSTER_HOOK_SOCKET";
 
 /// Every path is absolute.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +51,11 @@ impl Paths {
 
     pub fn database(&self) -> PathBuf {
         self.state_directory.join("muster.db")
+    }
+
+    /// Holds a private folder for each agent that runs.
+    pub fn launches(&self) -> PathBuf {
+        self.state_directory.join("launches")
     }
 
     pub fn worktrees(&self) -> PathBuf {

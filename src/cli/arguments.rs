@@ -41,6 +41,9 @@ pub enum Command {
     /// Start, list, read, type into and close panes
     #[command(subcommand)]
     Pane(PaneCommand),
+    /// List agents, see and answer what they ask, and run one with no pane
+    #[command(subcommand)]
+    Agent(super::agent::AgentCommand),
     /// Arrange the panes of the active tab
     Layout {
         #[arg(ignore_case = true)]

@@ -1,5 +1,6 @@
 //! Arguments and commands. Reaches the daemon only as any other client does.
 
+mod agent;
 mod arguments;
 mod config;
 mod daemon;
@@ -39,6 +40,7 @@ pub fn run() -> Result<()> {
         Some(Command::Session(command)) => session::run(&paths, command),
         Some(Command::Send(message)) => mail::send(&paths, message),
         Some(Command::Mail(command)) => mail::run(&paths, command),
+        Some(Command::Agent(command)) => agent::run(&paths, command),
         Some(Command::Workspace(command)) => workspace::run(&paths, command),
         Some(Command::Layout { preset }) => call(&paths, Request::Layout(LayoutCommand::Preset(preset))).map(drop),
         Some(Command::Action { name: Some(action), .. }) => call(&paths, Request::RunAction(action)).map(drop),

@@ -151,6 +151,9 @@ pub struct Agent {
     /// Text to add to the system prompt
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     instructions: Option<String>,
+    /// An MCP server to add to the agent's own; may be given several times
+    #[arg(long, value_name = "NAME=URL", value_parser = server)]
+    mcp: Vec<(String, String)>,
     /// Passed to the agent as they are
     #[arg(last = true, value_name = "AGENT-ARG")]
     arguments: Vec<String>,
@@ -160,13 +163,17 @@ fn level() -> impl TypedValueParser<Value = Level> {
     PossibleValuesParser::new(Level::VARIANTS).try_map(|name| name.parse::<Level>())
 }
 
+fn server(text: &str) -> Result<(String, String)> {
+    text.split_once('=').map(|(name, address)| (name.into(), address.into())).context("write it as NAME=URL")
+}
+
 fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }
 
 impl From<Agent> for AgentChoice {
-    fn from(Agent { agent, model, effort, mode, instructions, arguments }: Agent) -> Self {
-        Self { agent: agent.unwrap_or_default(), model, effort, mode, instructions, arguments }
+    fn from(Agent { agent, model, effort, mode, instructions, mcp, arguments }: Agent) -> Self {
+        Self { agent: agent.unwrap_or_default(), model, effort, mode, instructions, servers: mcp, arguments }
     }
 }
 

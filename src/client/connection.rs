@@ -43,6 +43,11 @@ impl Connection {
         bail!("the daemon ends as soon as it starts; see {}", paths.log().display())
     }
 
+    /// Starts no daemon.
+    pub fn open_running(socket: &Path) -> Result<Self> {
+        Ok(Self::greet(socket::connect(socket)?, Intent::Talk)?.context("the daemon does not run")?.0)
+    }
+
     /// `None` where there is no daemon, or it left without answering.
     fn greet(stream: Option<UnixStream>, intent: Intent) -> Result<Option<(Self, DaemonStatus)>> {
         let Some((sender, mut receiver)) = stream.map(halves) else { return Ok(None) };

@@ -122,7 +122,7 @@ pub(super) fn read(path: &Path) -> Result<Option<String>, ConfigError> {
     })
 }
 
-fn toml_files(folder: &Path) -> Result<Vec<PathBuf>, ConfigError> {
+pub(super) fn toml_files(folder: &Path) -> Result<Vec<PathBuf>, ConfigError> {
     let listed = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = match listed {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
@@ -134,7 +134,7 @@ fn toml_files(folder: &Path) -> Result<Vec<PathBuf>, ConfigError> {
 }
 
 /// Editors keep their locks and drafts in hidden files.
-fn name_of(path: &Path) -> Option<&str> {
+pub(super) fn name_of(path: &Path) -> Option<&str> {
     let is_toml = path.extension()?.eq_ignore_ascii_case("toml");
     path.file_stem()?.to_str().filter(|name| is_toml && !name.starts_with('.') && !name.contains(char::is_control))
 }

@@ -73,6 +73,7 @@ struct Daemon {
     sizes: sizes::Settling,
     store: Store,
     sessions: sessions::Sessions,
+    agents: agents::Agents,
     mail: mail::Mail,
     errands: errands::Errands,
     settings: settings::LiveSettings,
@@ -98,6 +99,7 @@ async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
     let mut daemon = Daemon {
         settings: settings::LiveSettings::load(&paths),
         endings: endings::Endings::new(&paths),
+        agents: agents::Agents::new(&paths),
         paths,
         inbox,
         clients: Clients::default(),
@@ -166,6 +168,7 @@ impl Daemon {
             self.notifications.deadline(),
             self.lifetime.deadline(),
             self.sessions_deadline(),
+            self.agents.deadline(),
             self.mail_deadline(),
         ];
         deadlines.into_iter().flatten().min()
@@ -176,6 +179,7 @@ impl Daemon {
         self.errands.expire(now);
         self.notifications.show_due(now);
         self.meet_sessions_deadlines(now);
+        self.meet_agents_deadlines();
         self.meet_mail_deadlines(now);
         if self.sizes.deadline().is_some_and(|deadline| deadline <= now) {
             self.apply_sizes();

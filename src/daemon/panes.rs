@@ -12,6 +12,7 @@ use super::outbox::Responder;
 use super::pane::{self, Command, Mailbox, Program, Report};
 use super::programs::Run;
 use super::sizes::Pace;
+use crate::agents::attention;
 use crate::base::{DeskId, PaneId, Time};
 use crate::host::process;
 use crate::host::pty::PtySize;
@@ -230,6 +231,7 @@ impl Daemon {
             *sized_by = seat.desk.id;
             self.apply_sizes();
         }
+        self.note_input(id, &input);
         self.pass_input(id, Command::Input { input, echo_to: typed.then_some(client), responder });
     }
 
@@ -252,6 +254,7 @@ impl Daemon {
         if let Some(run) = pane.run {
             run.abandon(&mut self.endings);
         }
+        self.forget_agent(id);
         self.sessions.forget_pane(id);
         self.notifications.forget(id);
         self.mail_pane_closed(id);
@@ -261,25 +264,43 @@ impl Daemon {
     pub(super) fn take_report(&mut self, id: PaneId, report: Report) {
         match report {
             Report::Changed(changes) => {
+                let changes = *changes;
                 if let Some(text) = changes.clipboard {
                     for (window, _) in self.desks.focus().filter(|(_, focused)| *focused == id) {
                         self.clients.send(window, Event::Clipboard(text.clone()));
                     }
                 }
+                let (has_agent, has_news) =
+                    (self.agents.runs_in(id), changes.status.is_some() || changes.sight.is_some());
                 self.update_pane(id, |pane| {
                     changes.title.into_iter().for_each(|title| pane.info.title = title);
-                    changes.status.into_iter().for_each(|status| pane.info.status = status);
+                    match changes.status {
+                        Some(status) if has_agent => pane.info.status.children = status.children,
+                        Some(status) => pane.info.status = status,
+                        None => {}
+                    }
                     if let Some(directory) = changes.directory {
                         let job = pane.program().and_then(|program| program.pty.foreground());
                         pane.reported_directory = directory.zip(job.or(pane.info.pid));
                         pane.info.directory = as_text(pane.directory());
                     }
                 });
+                let events = changes.sight.map(attention::Event::Saw).into_iter();
+                events
+                    .chain(changes.progress.then_some(attention::Event::Progress))
+                    .for_each(|event| self.tell_attention(id, event));
+                if has_news {
+                    self.look_for_agent(id);
+                }
             }
             Report::Notice { notice, skipped } => self.send_notice(id, notice, skipped),
-            Report::Look => self.look_at_process(id),
+            Report::Look => {
+                self.look_at_process(id);
+                self.look_for_agent(id);
+            }
             Report::Ended { exit, survivors } => self.pane_ended(id, exit, survivors),
             Report::Crashed => {
+                self.forget_agent(id);
                 self.update_pane(id, |pane| pane.info.exit = Some(Exit::Panic));
                 self.send_notice(id, Notice::Crashed { log: self.paths.log().display().to_string() }, 0);
                 if let Some(run) = self.panes.all.get_mut(&id).and_then(|pane| pane.run.take()) {

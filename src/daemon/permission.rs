@@ -39,7 +39,8 @@ pub fn check(request: &Request, caller: Caller) -> Result<()> {
             SessionRequest::Change(..) | SessionRequest::Wake(_) => "change sessions",
         },
         Request::Agent(request) => match request {
-            AgentRequest::Offers | AgentRequest::Explain(_) => return Ok(()),
+            AgentRequest::Offers | AgentRequest::Explain(_) | AgentRequest::Hook(_) => return Ok(()),
+            AgentRequest::Headless { .. } => "start agents",
             AgentRequest::Respond { .. } => "answer prompts",
             AgentRequest::Interrupt(_) | AgentRequest::GoOnAtReset(..) => "type into panes",
         },

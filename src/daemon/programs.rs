@@ -97,6 +97,7 @@ impl Pane {
         tracing::info!("pane {id} starts {} as process {}", program.name, program.pid);
         (self.info.pid, self.info.program, self.info.directory) = (Some(program.pid), program.name.clone(), directory);
         (self.info.status, self.info.exit, self.reported_directory) = (Status::default(), None, None);
+        self.info.agent = None;
         self.run =
             Some(Run { program, closes_pane, mark, reaped: false, survivors: None, successor, watchers: Vec::new() });
         Ok(())
@@ -171,6 +172,7 @@ impl Daemon {
     }
 
     pub(super) fn pane_ended(&mut self, id: PaneId, exit: Exit, survivors: Vec<Process>) {
+        self.forget_agent(id);
         let Ok(Pane { run: Some(run), info, .. }) = self.panes.get_mut(id) else { return };
         // A machine that shuts down may end a shell before the daemon, which must not cost the session that pane.
         let was_killed = matches!(exit, Exit::Signal(_) | Exit::Code(HUNG_UP | TERMINATED));

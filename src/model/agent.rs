@@ -20,6 +20,8 @@ pub struct AgentChoice {
     pub mode: Option<String>,
     /// Added to the system prompt.
     pub instructions: Option<String>,
+    /// MCP servers over HTTP, each with its name and address.
+    pub servers: Vec<(String, String)>,
     /// Passed on as they are.
     pub arguments: Vec<String>,
 }

@@ -2,6 +2,8 @@
 //!
 //! `MUSTER_TEST_PICTURE=/absolute/file.png tests/run agents` also saves the README's picture.
 
+mod journey;
+mod status;
 mod task;
 
 use std::path::Path;
@@ -72,7 +74,8 @@ fn three_agents_work_side_by_side() {
         muster.wait_for_text(opencode, "Any other failure is final.");
         muster.wait_for_text(opencode, "429 | 500..=599");
         assert!(model.heard(OPENCODE_CUE).unwrap().tool_results[0].contains("MAX_ATTEMPTS"));
-        assert_eq!(muster.pane(opencode).state, State::Unknown, "opencode reports no state");
+        // It reports no state, but is known by its screen.
+        muster.wait_for_state(opencode, State::Done);
 
         go_to("ctrl+shift+j", codex);
         muster.wait_for_text(codex, "Yes, proceed");

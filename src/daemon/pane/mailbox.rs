@@ -9,11 +9,13 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use super::{Keeper, Program, Sight};
+use crate::agents::definition::Definition;
+use crate::agents::sight;
 use crate::config::Settings;
 use crate::daemon::clients::ClientId;
 use crate::daemon::outbox::{Responder, Subscription};
 use crate::host::pty::{ProgramEnd, PtySize};
-use crate::model::input::Input;
+use crate::model::input::{Chord, Input};
 use crate::model::pane::Exit;
 use crate::model::query::Query;
 use crate::model::screen::Screen;
@@ -37,6 +39,9 @@ pub enum Command {
         sight: Sight,
         done: oneshot::Sender<()>,
     },
+    /// Reads the title and screen by this agent's rules from now on.
+    Follow(Option<Arc<Definition>>),
+    Press(Box<Press>),
     Query(Query, Responder),
     ResetModes(Responder),
     Focus(bool),
@@ -55,6 +60,16 @@ pub enum Command {
     /// The program is reaped.
     Ended(Exit),
     Close,
+}
+
+/// Keys for an agent. They are typed, and `done` is told, only if all that is named here still holds.
+pub struct Press {
+    pub keys: Vec<Chord>,
+    /// Has the terminal.
+    pub job: u32,
+    /// Is what the terminal shows once all output is read, with no other input in between.
+    pub sight: Option<sight::Sight>,
+    pub done: oneshot::Sender<()>,
 }
 
 impl Command {

@@ -3,6 +3,7 @@
 mod input;
 mod keeper;
 mod leftovers;
+mod lookout;
 mod mailbox;
 mod owners;
 mod program;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 
 pub use self::keeper::Keeper;
-pub use self::mailbox::{Command, Mailbox};
+pub use self::mailbox::{Command, Mailbox, Press};
 pub use self::program::Program;
 pub use self::reports::Report;
 use self::reports::Reporter;

@@ -45,7 +45,7 @@ impl Program {
     }
 
     /// Whether this is a shell that takes the user's commands: the pane's own, or one started from it.
-    pub(super) fn prompts(&self, pid: u32) -> bool {
+    pub fn prompts(&self, pid: u32) -> bool {
         let has_shell_name = || process::describe(pid).is_some_and(|now| is_shell(&now.name));
         self.is_own_shell(pid) || (has_shell_name() && process::arguments(pid).is_some_and(|all| is_interactive(&all)))
     }

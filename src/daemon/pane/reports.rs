@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use crate::agents::sight::Sight;
 use crate::base::PaneId;
 use crate::daemon::{Inbox, Message};
 use crate::host::name;
@@ -17,7 +18,7 @@ const INTERVAL: Duration = Duration::from_millis(50);
 const BURST: u32 = 32;
 
 pub enum Report {
-    Changed(Changes),
+    Changed(Box<Changes>),
     Notice {
         notice: Notice,
         /// How many before it were over the rate.
@@ -42,6 +43,9 @@ pub struct Changes {
     pub directory: Option<Option<PathBuf>>,
     pub status: Option<Status>,
     pub clipboard: Option<String>,
+    /// What the terminal shows of an agent, and whether the words on its screen have changed.
+    pub sight: Option<Sight>,
+    pub progress: bool,
 }
 
 /// Allows a burst, and then one for each interval.
@@ -66,7 +70,7 @@ impl Allowance {
 pub struct Reporter {
     pane: PaneId,
     inbox: Inbox,
-    pending: Option<Changes>,
+    pending: Option<Box<Changes>>,
     skipped: u64,
     changes: Allowance,
     /// Apart from notifications, so that a run of bells cannot hide one.
@@ -104,6 +108,15 @@ impl Reporter {
             TerminalEvent::Clipboard(text) => self.pending.get_or_insert_default().clipboard = Some(text),
         }
         self.send_due(now);
+    }
+
+    /// It goes with the next changes.
+    pub fn saw(&mut self, sight: Sight) {
+        self.pending.get_or_insert_default().sight = Some(sight);
+    }
+
+    pub fn progressed(&mut self) {
+        self.pending.get_or_insert_default().progress = true;
     }
 
     fn notice(&mut self, notice: Notice, now: Instant) {

@@ -11,7 +11,8 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use super::input::{InputQueue, has_enter};
 use super::keeper::Keeper;
 use super::leftovers::Leftovers;
-use super::mailbox::{Command, Mailbox};
+use super::lookout::Lookout;
+use super::mailbox::{Command, Mailbox, Press};
 use super::owners::{Owners, Reset, farewell_length};
 use super::program::Program;
 use super::reports::{Report, Reporter};
@@ -22,7 +23,7 @@ use crate::daemon::clients::ClientId;
 use crate::daemon::outbox::Responder;
 use crate::host::pty::{ProgramEnd, Pty, PtySize};
 use crate::host::{memory, process};
-use crate::model::input::Input;
+use crate::model::input::{Input, KeyEvent};
 use crate::model::pane::Exit;
 use crate::model::query::Query;
 use crate::model::screen::Screen;
@@ -72,6 +73,9 @@ pub struct Worker {
     owners: Owners,
     leftovers: Leftovers,
     keeper: Option<Keeper>,
+    lookout: Lookout,
+    /// They wait until the output is read and no frame is open.
+    presses: Vec<Press>,
     viewers: Viewers,
     reporter: Reporter,
     /// Reads of the screen that wait for a frame to end.
@@ -105,6 +109,8 @@ impl Worker {
             owners,
             leftovers: Leftovers::default(),
             keeper: None,
+            lookout: Lookout::default(),
+            presses: Vec::new(),
             viewers: Viewers::default(),
             reporter,
             waiting_reads: Vec::new(),
@@ -134,6 +140,9 @@ impl Worker {
                 self.tidy();
             }
             self.attend()?;
+            if !self.presses.is_empty() {
+                self.press()?;
+            }
             if let Some(exit) = self.ending.take() {
                 self.end(exit)?;
             }
@@ -168,6 +177,7 @@ impl Worker {
             self.look_at,
             self.tidy_at,
             self.reporter.deadline(),
+            self.lookout.deadline(),
             self.keeper.as_ref().and_then(Keeper::deadline),
         ];
         let patience = deadlines.into_iter().flatten().min().map(|at| at.saturating_duration_since(Instant::now()));
@@ -245,6 +255,7 @@ impl Worker {
                 self.leftovers.suspect(&self.terminal).filter(|shell| !self.owners.has_job_beside(*shell, program));
             self.tidy_at = suspect.map(|_| now + PROMPT_DRAWN);
         }
+        self.lookout.screen_changed(now);
         self.keeper.iter_mut().for_each(|keeper| keeper.output_came(now));
         Ok(())
     }
@@ -256,6 +267,7 @@ impl Worker {
                 self.owners.note_status(status.summary.state, program);
             }
             self.changes += u64::from(matches!(event, TerminalEvent::Status(_)));
+            self.lookout.take(&event, &mut self.reporter, now);
             self.reporter.take(event, now);
         }
         self.input.push_reply(self.terminal.take_replies());
@@ -266,6 +278,7 @@ impl Worker {
         let now = Instant::now();
         change(&mut self.terminal);
         self.viewers.screen_changed();
+        self.lookout.screen_changed(now);
         self.take_effects(now, false);
         self.stir(WORTH_RELEASING, now);
     }
@@ -307,6 +320,9 @@ impl Worker {
 
     fn meet_deadlines(&mut self) {
         let now = Instant::now();
+        if self.lookout.deadline().is_some_and(|deadline| deadline <= now) {
+            self.lookout.look(&mut self.terminal, &mut self.reporter);
+        }
         self.reporter.send_due(now);
         self.gather_until.take_if(|until| *until <= now);
         if self.frame_deadline.take_if(|deadline| *deadline <= now).is_some() {
@@ -341,6 +357,7 @@ impl Worker {
                 Command::Glance(answer) => {
                     let mut screen = Screen::default();
                     self.terminal.diff(&mut Viewer::default()).into_iter().for_each(|diff| screen.apply(diff));
+                    self.lookout.look(&mut self.terminal, &mut self.reporter);
                     self.reporter.flush();
                     drop(answer.send((self.sight(), screen)));
                 }
@@ -351,6 +368,8 @@ impl Worker {
                     }
                 }
                 Command::Type { .. } => {}
+                Command::Follow(definition) => self.lookout.follow(definition, &mut self.terminal, &mut self.reporter),
+                Command::Press(press) => self.presses.push(*press),
                 Command::ResetModes(responder) => {
                     self.reset(Terminal::reset_modes);
                     responder.send(Ok(Reply::Done));
@@ -391,6 +410,7 @@ impl Worker {
             self.program.as_ref().zip(self.program_end.as_ref()).context("the program has ended")?;
         if self.input.push(input, &self.terminal.input_modes(), program_end)? {
             self.changes += u64::from(!matches!(input, Input::Mouse(_)));
+            self.presses.retain(|press| press.sight.is_none() || echo_to.is_none());
             if has_enter(input) {
                 self.leftovers.note_enter(program);
             }
@@ -403,6 +423,29 @@ impl Worker {
             }
         }
         Ok(Reply::Done)
+    }
+
+    fn press(&mut self) -> Result<()> {
+        let output = self.drain(Vec::new())?;
+        self.take_output(&output)?;
+        while !self.terminal.is_synchronizing() && !self.presses.is_empty() {
+            let Press { keys, job, sight, done } = self.presses.remove(0);
+            let has_terminal = self.pty().and_then(Pty::foreground) == Some(job);
+            let seen = self.lookout.look(&mut self.terminal, &mut self.reporter);
+            if has_terminal && sight.is_none_or(|sight| sight == *seen) {
+                match keys
+                    .into_iter()
+                    .try_for_each(|key| self.take_input(&Input::Key(KeyEvent::press(key)), None).map(drop))
+                {
+                    Ok(()) => drop(done.send(())),
+                    Err(error) => tracing::warn!("cannot type an answer: {error:#}"),
+                }
+            } else {
+                // Whoever learns of the refusal then knows its cause too.
+                self.reporter.flush();
+            }
+        }
+        Ok(())
     }
 
     fn save(&mut self) {

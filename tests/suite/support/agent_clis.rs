@@ -1,5 +1,6 @@
 //! Starts the real agent CLIs that `tests/run` installs, cut off from the network and from any real login.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, thread};
@@ -8,7 +9,7 @@ use muster::base::PaneId;
 use serde_json::json;
 
 use super::model_server::ModelServer;
-use super::muster::Muster;
+use super::muster::{Muster, PROGRAM};
 
 const INSIDE: &str = "MUSTER_TEST_IS_ISOLATED";
 
@@ -38,6 +39,44 @@ pub fn isolated(test: fn()) {
     assert!(output.status.success(), "{report}{errors}");
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cli {
+    Claude,
+    Codex,
+    Opencode,
+    Gemini,
+}
+
+impl Cli {
+    /// Of its program, and of its definition.
+    pub fn name(self) -> &'static str {
+        ["claude", "codex", "opencode", "gemini"][self as usize]
+    }
+
+    /// The user's own configuration, under the home folder.
+    pub fn config_file(self) -> &'static str {
+        [".claude/settings.json", ".codex/config.toml", ".config/opencode/opencode.json", ".gemini/settings.json"]
+            [self as usize]
+    }
+
+    /// Lets `muster session new --agent NAME` start this CLI. It trusts the project, and asks before it runs a
+    /// command. Codex first asks about Muster's hooks: see `Muster::trust_hooks`.
+    pub fn install(self, muster: &mut Muster, model: &ModelServer, project: &Path) {
+        let variables = AgentClis { muster, model, project }.configure(self);
+        variables.into_iter().for_each(|(name, value)| muster.set_variable(name, value));
+    }
+}
+
+impl Muster {
+    /// Answers the dialog with which Codex greets hooks that it has not seen in this home.
+    pub fn trust_hooks(&self, pane: PaneId) {
+        self.wait_for_text(pane, "Trust all and continue");
+        self.send(pane, &["--key", "down"]);
+        self.wait_for_text(pane, "› 2. Trust all");
+        self.send(pane, &["--key", "enter"]);
+    }
+}
+
 /// Each agent has Muster's temporary folder as its home, a dummy key and the scripted model.
 pub struct AgentClis<'a> {
     pub muster: &'a Muster,
@@ -47,62 +86,98 @@ pub struct AgentClis<'a> {
 
 impl AgentClis<'_> {
     pub fn claude(&self) -> PaneId {
-        let projects = json!({self.project.to_string_lossy(): {"hasTrustDialogAccepted": true}});
-        self.muster.write(".claude.json", json!({"hasCompletedOnboarding": true, "projects": projects}).to_string());
-        let variables = [
-            ("ANTHROPIC_BASE_URL", &*self.model.url()),
-            ("ANTHROPIC_AUTH_TOKEN", "dummy"),
-            ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
-            ("DISABLE_AUTOUPDATER", "1"),
-        ];
-        self.start("claude", &["--permission-mode", "manual"], &variables)
+        self.start(Cli::Claude, &[])
     }
 
     pub fn codex(&self) -> PaneId {
-        let url = self.model.url() + "/v1";
-        let config = json!({
-            "model_provider": "scripted",
-            "check_for_update_on_startup": false,
-            "analytics": {"enabled": false},
-            "model_providers": {
-                "scripted": {"name": "scripted", "base_url": url, "wire_api": "responses", "env_key": "SCRIPTED_KEY"},
-            },
-            "projects": {self.project.to_string_lossy(): {"trust_level": "trusted"}},
-        });
-        self.muster.write(".codex/config.toml", toml::to_string(&config).expect("plain tables"));
         // Otherwise Codex copies itself into its home and leaves a daemon running.
-        self.start("codex", &["--no-daemon"], &[("SCRIPTED_KEY", "dummy")])
+        self.start(Cli::Codex, &["--no-daemon"])
     }
 
     pub fn opencode(&self) -> PaneId {
-        let provider = json!({
-            "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": self.model.url() + "/v1", "apiKey": "dummy"},
-            "models": {"demo": {}},
-        });
-        let config = json!({"model": "scripted/demo", "provider": {"scripted": provider}});
-        self.muster.write(".config/opencode/opencode.json", config.to_string());
-        let variables = [
-            ("OPENCODE_DISABLE_AUTOUPDATE", "1"),
-            ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
-            ("OPENCODE_DISABLE_LSP_DOWNLOAD", "1"),
-            ("npm_config_offline", "true"),
-        ];
-        self.start("opencode", &[], &variables)
+        self.start(Cli::Opencode, &[])
     }
 
-    fn start(&self, program: &str, arguments: &[&str], variables: &[(&str, &str)]) -> PaneId {
+    /// In a plain pane, as if typed by hand.
+    pub fn start(&self, cli: Cli, arguments: &[&str]) -> PaneId {
+        let mut command = self.muster.command();
+        command.args(["pane", "new", "--cwd"]).arg(self.project).args(["--", cli.name()]).args(arguments);
+        let output = command.envs(self.configure(cli)).output().expect("muster");
+        assert!(output.status.success(), "{cli:?}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).trim().parse().expect("a pane's id")
+    }
+
+    /// Writes the CLI's configuration, and gives its variables.
+    fn configure(&self, cli: Cli) -> Vec<(&'static str, OsString)> {
         assert!(env::var_os(INSIDE).is_some(), "agents run only inside `isolated`");
+        let (url, project) = (self.model.url(), self.project.to_string_lossy());
+        let (config, variables) = match cli {
+            Cli::Claude => {
+                let projects = json!({project: {"hasTrustDialogAccepted": true}});
+                self.muster
+                    .write(".claude.json", json!({"hasCompletedOnboarding": true, "projects": projects}).to_string());
+                let variables = vec![
+                    ("ANTHROPIC_BASE_URL", &*url),
+                    ("ANTHROPIC_AUTH_TOKEN", "dummy"),
+                    ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+                    ("DISABLE_AUTOUPDATER", "1"),
+                ];
+                (json!({"permissions": {"defaultMode": "default"}}).to_string(), variables)
+            }
+            Cli::Codex => {
+                let provider = json!({"name": "scripted", "base_url": format!("{url}/v1"), "wire_api": "responses",
+                    "env_key": "SCRIPTED_KEY"});
+                let config = json!({
+                    "model_provider": "scripted",
+                    "check_for_update_on_startup": false,
+                    "analytics": {"enabled": false},
+                    "tui": {"animations": false},
+                    "model_providers": {"scripted": provider},
+                    "projects": {project: {"trust_level": "trusted"}},
+                });
+                (toml::to_string(&config).expect("plain tables"), vec![("SCRIPTED_KEY", "dummy")])
+            }
+            Cli::Opencode => {
+                let provider = json!({
+                    "npm": "@ai-sdk/openai-compatible",
+                    "options": {"baseURL": format!("{url}/v1"), "apiKey": "dummy"},
+                    "models": {"demo": {}},
+                });
+                let config = json!({
+                    "$schema": "https://opencode.ai/config.json",
+                    "model": "scripted/demo",
+                    "provider": {"scripted": provider},
+                    "permission": {"bash": "ask", "edit": "ask"},
+                });
+                let variables = vec![
+                    ("OPENCODE_DISABLE_AUTOUPDATE", "1"),
+                    ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
+                    ("OPENCODE_DISABLE_LSP_DOWNLOAD", "1"),
+                    ("npm_config_offline", "true"),
+                ];
+                (config.to_string(), variables)
+            }
+            Cli::Gemini => {
+                self.muster.write(".gemini/trustedFolders.json", json!({project: "TRUST_FOLDER"}).to_string());
+                let config = json!({
+                    "security": {"auth": {"selectedType": "gemini-api-key"}},
+                    "model": {"name": "gemini-2.5-pro"},
+                    "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+                    "privacy": {"usageStatisticsEnabled": false},
+                });
+                (config.to_string(), vec![("GEMINI_API_KEY", "dummy"), ("GOOGLE_GEMINI_BASE_URL", &*url)])
+            }
+        };
+        self.muster.write(cli.config_file(), config);
+
         let programs = PathBuf::from(env::var_os("MUSTER_TEST_AGENTS").expect("run this test through tests/run"));
+        let own = Path::new(PROGRAM).parent().expect("a folder").display();
+        let path = format!("{}:{own}:/usr/bin:/bin", programs.display());
         // A network namespace does not hide the Unix sockets that agents leave in these folders.
         let scratch = self.muster.root().join("tmp");
         fs::create_dir_all(&scratch).expect("a scratch folder");
-        let mut command = self.muster.command();
-        command.args(["pane", "new", "--cwd"]).arg(self.project).arg("--").arg(programs.join(program)).args(arguments);
-        command.envs(["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"].map(|name| (name, &scratch)));
-        command.env("PATH", format!("{}:/usr/bin:/bin", programs.display())).env("SHELL", "/bin/bash");
-        let output = command.envs(variables.iter().copied()).output().expect("muster");
-        assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8_lossy(&output.stdout).trim().parse().expect("a pane's id")
+        let scratch = ["TMPDIR", "CLAUDE_CODE_TMPDIR", "XDG_RUNTIME_DIR"].map(|name| (name, scratch.clone().into()));
+        let variables = variables.into_iter().chain([("PATH", &*path), ("SHELL", "/bin/bash")]);
+        variables.map(|(name, value)| (name, value.into())).chain(scratch).collect()
     }
 }

@@ -1,4 +1,4 @@
-//! A model server on loopback that answers from scripts, in the three streaming dialects that agents speak.
+//! A model server on loopback that answers from scripts, in the four streaming dialects that agents speak.
 //!
 //! Agents also ask for titles and retry, so a reply is chosen from the request and never from a queue.
 
@@ -25,11 +25,18 @@ pub struct Reply {
     /// A tool's name and arguments.
     call: Option<(&'static str, Value)>,
     is_held: bool,
+    /// An HTTP status in place of the reply.
+    failure: Option<u16>,
 }
 
 impl Reply {
     pub fn say(text: &'static str) -> Self {
-        Self { text, call: None, is_held: false }
+        Self { text, call: None, is_held: false, failure: None }
+    }
+
+    /// With 429, the limit resets in an hour.
+    pub fn fail(status: u16, message: &'static str) -> Self {
+        Self { failure: Some(status), ..Self::say(message) }
     }
 
     pub fn then_call(self, tool: &'static str, arguments: Value) -> Self {
@@ -47,6 +54,8 @@ impl Reply {
 pub struct Heard {
     pub prompt: String,
     pub tool_results: Vec<String>,
+    /// All of the request, with the system prompt and the earlier turns.
+    pub request: String,
 }
 
 struct Stage {
@@ -107,42 +116,54 @@ impl Stage {
             Some("/v1/messages") => Some(messages),
             Some("/v1/responses") => Some(responses),
             Some("/v1/chat/completions") => Some(chat_completions),
+            Some(path) if path.ends_with(":streamGenerateContent") => Some(generated_content),
             _ => None,
         };
         // Agents report a 400 at once, but retry a 500 for a long time.
         let stream = dialect.ok_or((404, format!("no such endpoint: {}", request.url()))).and_then(|dialect| {
             let body = serde_json::from_reader(request.as_reader()).map_err(|error| (400, error.to_string()))?;
             let (reply, id) = self.choose(&body).ok_or((400, "no script has a reply to this".to_owned()))?;
-            Ok(dialect(&reply, &id))
+            reply.failure.map_or_else(|| Ok(dialect(&reply, &id)), |status| Err((status, reply.text.to_owned())))
         });
         let (status, kind, body) = match stream {
             Ok(stream) => (200, "text/event-stream", stream),
-            Err((status, message)) => (status, "application/json", json!({"error": {"message": message}}).to_string()),
+            Err((status, message)) => (status, "application/json", error_body(status, &message)),
         };
         let kind = Header::from_bytes("Content-Type", kind).expect("an ASCII header");
-        if let Err(error) = request.respond(Response::from_string(body).with_status_code(status).with_header(kind)) {
+        let mut response = Response::from_string(body).with_status_code(status).with_header(kind);
+        for header in ["Retry-After: 3600", "X-Should-Retry: false"].into_iter().filter(|_| status == 429) {
+            response.add_header(header.parse::<Header>().expect("an ASCII header"));
+        }
+        if let Err(error) = request.respond(response) {
             eprintln!("an agent left before its reply: {error}");
         }
     }
 
+    /// An agent may join a prompt to the one before it, which had no answer.
+    fn last_cued(&self, text: &str) -> Option<usize> {
+        let places =
+            self.scripts.iter().enumerate().filter_map(|(index, script)| Some((text.rfind(script.cue)?, index)));
+        places.max().map(|(_, index)| index)
+    }
+
     /// The reply, and an id that no other reply has.
     fn choose(&self, body: &Value) -> Option<(Reply, String)> {
-        let items = body["messages"].as_array().or(body["input"].as_array())?;
+        let items = ["messages", "input", "contents"].into_iter().find_map(|key| body[key].as_array())?;
         let mut turn = None;
         // The Messages dialect packs tool results into user messages; the others give each an item of its own.
         for item in items {
-            let blocks = item["content"].as_array().filter(|_| item["role"] == "user");
+            let blocks = item["content"].as_array().or(item["parts"].as_array()).filter(|_| item["role"] == "user");
             for block in blocks.map_or(std::slice::from_ref(item), Vec::as_slice) {
                 let text = block["text"].as_str().or(block["content"].as_str()).unwrap_or_default();
-                if block["type"] == "tool_result" || block["type"] == "function_call_output" || block["role"] == "tool"
-                {
+                let is_result = block["type"] == "tool_result" || block["type"] == "function_call_output";
+                if is_result || block["role"] == "tool" || block["functionResponse"].is_object() {
                     if let Some((_, Heard { tool_results, .. })) = &mut turn {
                         tool_results.push(block.to_string());
                     }
                 } else if item["role"] == "user"
-                    && let Some(index) = self.scripts.iter().position(|script| text.contains(script.cue))
+                    && let Some(index) = self.last_cued(text)
                 {
-                    turn = Some((index, Heard { prompt: text.to_owned(), tool_results: Vec::new() }));
+                    turn = Some((index, Heard { prompt: text.to_owned(), ..Heard::default() }));
                 }
             }
         }
@@ -156,10 +177,25 @@ impl Stage {
         let step = heard.tool_results.len();
         let reply = script.replies.get(step)?.clone();
         let mut progress = self.progress.lock();
-        progress[index].0 = Some(heard);
+        progress[index].0 = Some(Heard { request: body.to_string(), ..heard });
         self.released.wait_while(&mut progress, |progress| reply.is_held && !progress[index].1);
         Some((reply, format!("{index}_{step}")))
     }
+}
+
+fn error_body(status: u16, message: &str) -> String {
+    let kind = if status == 429 { "usage_limit_reached" } else { "invalid_request_error" };
+    let resets_at = muster::base::Time::now().0 / 1000 + 3600;
+    json!({"error": {"type": kind, "message": message, "resets_at": resets_at}}).to_string()
+}
+
+/// Gemini.
+fn generated_content(reply: &Reply, _id: &str) -> String {
+    let call = reply.call.iter().map(|(name, arguments)| json!({"functionCall": {"name": name, "args": arguments}}));
+    let parts: Vec<_> = std::iter::once(json!({"text": reply.text})).chain(call).collect();
+    let usage = json!({"promptTokenCount": 1200, "candidatesTokenCount": 40, "totalTokenCount": 1240});
+    let candidate = json!({"content": {"role": "model", "parts": parts}, "finishReason": "STOP"});
+    format!("data: {}\n\n", json!({"candidates": [candidate], "usageMetadata": usage}))
 }
 
 /// Server-sent events, each named after its type.

@@ -204,6 +204,8 @@ impl Muster {
         for pane in self.panes() {
             let screen = self.output(&["pane", "read", &pane.id.to_string()]).0.stdout;
             eprintln!("{pane:?}\n{}", String::from_utf8_lossy(&screen).trim_end());
+            let reasons = self.output(&["agent", "explain", &pane.id.to_string()]).0.stdout;
+            eprintln!("{}", String::from_utf8_lossy(&reasons));
         }
         panic!("waited in vain for {what}\n{}", self.log());
     }

@@ -71,6 +71,7 @@ impl Muster {
         let mut path = muster.root().join("bin:").into_os_string();
         path.push(&muster.environment[std::ffi::OsStr::new("PATH")]);
         muster.set_variable("PATH", path);
+        muster.write(muster.paths.config_directory.join("agents/pretend.toml"), "program = 'pretend'\n");
         muster.repository("shop");
         muster
     }

@@ -1,0 +1,97 @@
+//! Serves the calls of an agent's hooks. An approval goes only to the hook that asked, and is never typed, so a call
+//! that the agent makes up approves nothing.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use tokio::sync::oneshot;
+
+use crate::agents::attention::{Event, Signal};
+use crate::agents::calls;
+use crate::agents::definition::{Definition, Moment};
+use crate::agents::policy::Stage;
+use crate::agents::signals::Hook;
+use crate::agents::template::fill;
+use crate::base::PaneId;
+use crate::daemon::Daemon;
+use crate::daemon::clients::ClientId;
+use crate::daemon::outbox::Responder;
+use crate::daemon::permission::Caller;
+use crate::daemon::tasks::{Link, blocking};
+use crate::model::approval::{Decision, Verdict};
+use crate::protocol::{AgentReply, Reply};
+
+impl Daemon {
+    pub(super) fn serve_hook(&mut self, client: ClientId, payload: String, responder: Responder) {
+        let agent = match self.caller(client) {
+            Caller::Agent(pane) => self.definition_of(pane).map(|definition| (pane, definition.clone())),
+            Caller::User => None,
+        };
+        let Some((pane, definition)) = agent else {
+            return responder.send(Err(anyhow!("this command is for the hooks of an agent that Muster has started")));
+        };
+        let link = self.link();
+        // It may wait for the user, which must not keep the daemon from stopping.
+        tokio::spawn(async move {
+            let answer = answer(&link, pane, definition, payload).await;
+            responder.send(answer.map(|text| Reply::Agent(AgentReply::HookAnswer(text.unwrap_or_default()))));
+        });
+    }
+
+    /// Gives the instructions that the hook has to add.
+    fn note_hook(&mut self, pane: PaneId, definition: &Definition, hook: &Hook) -> Result<Option<String>> {
+        if let Some(conversation) = hook.conversation() {
+            self.note_conversation(pane, conversation);
+        }
+        if let Some(mode) = hook.mode(definition) {
+            self.tell_attention(pane, Event::Mode(mode));
+        }
+        if hook.moment == Moment::Prompted && !hook.is_from_subagent() {
+            self.prompt_submitted(pane, hook.payload.prompt.as_deref().unwrap_or_default());
+        }
+        Ok(self.agents.get(pane)?.late_instructions.clone().filter(|_| hook.moment == Moment::Started))
+    }
+
+    /// Gives the user's answer to wait for, if the hook takes it.
+    fn signal(&mut self, pane: PaneId, signal: Signal) -> Result<Option<oneshot::Receiver<bool>>> {
+        let mut outcome = None;
+        let agent = self.agents.get(pane)?;
+        if let Signal::Asked(ask) = &signal
+            && let Some(request) = ask.id.clone().filter(|id| ask.waits && !agent.waiting.contains_key(id))
+        {
+            let (sender, receiver) = oneshot::channel();
+            agent.waiting.insert(request, sender);
+            outcome = Some(receiver);
+        }
+        self.tell_attention(pane, Event::Hook(signal));
+        Ok(outcome)
+    }
+}
+
+async fn answer(link: &Link, pane: PaneId, definition: Arc<Definition>, payload: String) -> Result<Option<String>> {
+    let Some(answers) = definition.hooks.as_ref().map(|hooks| &hooks.answers) else { return Ok(None) };
+    let rules = definition.clone();
+    let read = blocking(move || Ok(Hook::read(&rules, &payload)?.map(|hook| (hook.signal(&rules), Arc::new(hook)))));
+    let Some((signal, hook)) = read.await? else { return Ok(None) };
+    let (rules, noted) = (definition.clone(), hook.clone());
+    let instructions = link.with(move |daemon| daemon.note_hook(pane, &rules, &noted)).await?;
+    let say = |template: &Option<String>, name, value: &str| template.as_ref().map(|text| fill(text, &[(name, value)]));
+
+    if let Some((call, stage)) = calls::to_judge(&definition, &hook) {
+        let Verdict { decision, reason } = link.with(move |daemon| Ok(daemon.judge(pane, &call, stage))).await?.await;
+        let template = match (decision, stage) {
+            (Decision::Deny, Stage::BeforeUse) => &answers.refuse,
+            (Decision::Deny, Stage::AtPrompt) => &answers.deny,
+            (Decision::Allow, Stage::AtPrompt) => &answers.allow,
+            _ => &None,
+        };
+        if let Some(answer) = say(template, "reason", &format!("Refused by the user's rules in Muster: {reason}")) {
+            return Ok(Some(answer));
+        }
+    }
+    let Some(outcome) = link.with(move |daemon| daemon.signal(pane, signal)).await? else {
+        return Ok(instructions.and_then(|instructions| say(&answers.instructions, "instructions", &instructions)));
+    };
+    let answer = |allows| if allows { &answers.allow } else { &answers.deny };
+    Ok(outcome.await.ok().and_then(|allows| say(answer(allows), "reason", "The user has denied it.")))
+}
