@@ -44,10 +44,10 @@ impl Git {
             }
             _ => {}
         }
-        for stale in repository::registrations(&main)?.iter().filter(|linked| linked.is_missing()) {
-            let holds_branch = || references::branch_in_use(&repository::open(&stale.git_folder)?);
-            // A new branch is in nobody's way, and looking costs time for each stale worktree.
-            if stale.top == path || matches!(start, Start::Existing) && holds_branch()?.as_ref() == Some(&branch) {
+        let mut missing = repository::registrations(&main)?;
+        missing.retain(Registration::is_missing);
+        for (stale, its_branch) in missing.iter().zip(references::branches_in_use(&main, &missing)?) {
+            if stale.top == path || its_branch.as_ref() == Some(&branch) {
                 notes.push(self.clear_stale(&main, stale)?);
             }
         }

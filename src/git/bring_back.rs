@@ -122,7 +122,7 @@ impl Git {
         let name = name.context("no name is left for a branch")?;
         create(&name)?;
         may_crash_here();
-        for each in references::returns(&checkout)?.iter().filter(|each| each.branch == branch) {
+        for each in references::returns(&git_folder)?.iter().filter(|each| each.branch == branch) {
             write_link(&each.file, each.prefix, name.as_ref())?;
         }
         if references::head(&checkout)?.is_some() {

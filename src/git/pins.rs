@@ -29,8 +29,9 @@ impl Git {
     pub(super) fn objects_in_use(&self, git_folder: &Path) -> Result<Objects> {
         let checkout = repository::open(git_folder)?;
         let mut words = HashSet::new();
-        let mut note = |text: &[u8]| {
-            let lengths = SHORTEST_ABBREVIATION..=checkout.object_hash().len_in_hex();
+        let whole = checkout.object_hash().len_in_hex();
+        let mut note = |text: &[u8], shortest: usize| {
+            let lengths = shortest..=whole;
             let all = text.split(|byte| !byte.is_ascii_alphanumeric());
             let hexadecimal =
                 all.filter(|word| lengths.contains(&word.len()) && word.iter().all(u8::is_ascii_hexdigit));
@@ -43,7 +44,9 @@ impl Git {
                 return Ok(Next::Pass);
             }
             if kind.is_file() {
-                note(&fs::read(path).with_context(|| format!("cannot read {}", path.display()))?);
+                // Each line of a reflog has a time, which would cost a look-up in vain.
+                let shortest = if name.starts_with("logs/") { whole } else { SHORTEST_ABBREVIATION };
+                note(&fs::read(path).with_context(|| format!("cannot read {}", path.display()))?, shortest);
             }
             Ok(Next::Enter)
         })?;
@@ -61,7 +64,7 @@ impl Git {
             git(&logs).and(branch.as_slice()).and(&["--"]),
             git(&index).and(&["--ignore-missing", "--indexed-objects", "--not", "HEAD^{tree}", "--"]),
         ] {
-            note(call.run()?.as_bytes());
+            note(call.run()?.as_bytes(), whole);
         }
 
         let (mut objects, mut candidates) = (Objects::new(), HashSet::new());
@@ -69,7 +72,7 @@ impl Git {
             checkout.objects.lookup_prefix(gix::hash::Prefix::from_hex(word)?, Some(&mut candidates))?;
             for id in candidates.drain() {
                 let kind = checkout.find_header(id)?.kind();
-                // Short words are mostly numbers, such as time zones. Git abbreviates only commits that far.
+                // Short words are mostly mere numbers. Git abbreviates only commits that far.
                 if kind == Kind::Commit || word.len() > 6 {
                     objects.insert((kind, id));
                 }

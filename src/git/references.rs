@@ -2,12 +2,14 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use gix::Repository;
 
 use super::Git;
+use super::ignore::bytes;
+use super::repository::Registration;
 use crate::model::pane::Environment;
 
 pub const LOCAL: &str = "refs/heads/";
@@ -35,18 +37,51 @@ pub fn head(checkout: &Repository) -> Result<Option<String>> {
         Some(git) => git.on(checkout.git_dir(), &["symbolic-ref", "--quiet", "HEAD"]).ask()?,
         None => checkout.head_name().context("cannot read HEAD")?.map(|name| name.as_bstr().to_string()),
     };
-    Ok(name.and_then(|name| Some(name.strip_prefix(LOCAL)?.to_owned())))
+    Ok(name.as_deref().and_then(local_name))
 }
 
 /// As `head`, but also the branch that is being rebased or bisected.
 pub fn branch_in_use(checkout: &Repository) -> Result<Option<String>> {
-    Ok(head(checkout)?.or(returns(checkout)?.into_iter().next().map(|each| each.branch)))
+    Ok(head(checkout)?.or(first_return(checkout.git_dir())?))
 }
 
-pub fn returns(checkout: &Repository) -> Result<Vec<Return>> {
+/// `branch_in_use` for each, without the cost of opening it: a new session waits for this.
+pub fn branches_in_use(main: &Repository, worktrees: &[Registration]) -> Result<Vec<Option<String>>> {
+    let list = |git: Git| git.on(main.git_dir(), &["worktree", "list", "--porcelain", "-z"]).run();
+    let listing = reftable_reader(main).map(list).transpose()?;
+    let branch = |linked: &Registration| {
+        let name = match &listing {
+            Some(listing) => listed_head(listing, &linked.top),
+            None => {
+                let head = Path::new("worktrees").join(linked.git_folder.file_name().unwrap_or_default()).join("HEAD");
+                main.find_reference(bytes(&head))?.target().try_name().map(|name| name.as_bstr().to_string())
+            }
+        };
+        anyhow::Ok(name.as_deref().and_then(local_name).or(first_return(&linked.git_folder)?))
+    };
+    // One damaged worktree must not hide the others.
+    let or_none = |found: Result<_>| found.inspect_err(|error| tracing::warn!("{error:#}")).unwrap_or_default();
+    Ok(worktrees.iter().map(branch).map(or_none).collect())
+}
+
+fn listed_head(listing: &str, top: &Path) -> Option<String> {
+    let start = format!("worktree {}\0", top.display());
+    let mut fields = listing.split("\0\0").find_map(|entry| entry.strip_prefix(&start))?.split('\0');
+    fields.find_map(|field| field.strip_prefix("branch ")).map(String::from)
+}
+
+fn local_name(full: &str) -> Option<String> {
+    full.strip_prefix(LOCAL).map(String::from)
+}
+
+fn first_return(git_folder: &Path) -> Result<Option<String>> {
+    Ok(returns(git_folder)?.into_iter().next().map(|each| each.branch))
+}
+
+pub fn returns(git_folder: &Path) -> Result<Vec<Return>> {
     let mut returns = Vec::new();
     for (name, prefix) in RETURNS {
-        let file = checkout.git_dir().join(name);
+        let file = git_folder.join(name);
         let text = match fs::read(&file) {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
             read => read.with_context(|| format!("cannot read {}", file.display()))?,

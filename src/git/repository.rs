@@ -38,10 +38,8 @@ pub fn survey(repository: &Path) -> Result<Repository> {
         let branch = references::branch_in_use(&main)?;
         worktrees.push(Worktree { path: top(&main)?, branch, main: true, missing: false });
     }
-    for linked in registrations(&main)? {
-        // One damaged worktree must not hide the others.
-        let branch = open(&linked.git_folder).and_then(|checkout| references::branch_in_use(&checkout));
-        let branch = branch.inspect_err(|error| tracing::warn!("{error:#}")).unwrap_or_default();
+    let linked = registrations(&main)?;
+    for (branch, linked) in references::branches_in_use(&main, &linked)?.into_iter().zip(linked) {
         worktrees.push(Worktree { missing: linked.is_missing(), path: linked.top, branch, main: false });
     }
     let mut branches = references::names(&main, references::LOCAL)?;

@@ -27,6 +27,9 @@ pub fn canonical(path: &Path) -> Result<PathBuf> {
 
 /// Canonical as far as it exists.
 pub fn resolved(path: &Path) -> PathBuf {
+    if let Ok(canonical) = path.canonicalize() {
+        return canonical;
+    }
     let mut whole = PathBuf::new();
     for part in path.components() {
         if part == Component::ParentDir {
