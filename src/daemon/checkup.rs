@@ -16,8 +16,8 @@ use crate::model::pane::Environment;
 use crate::protocol::Reply;
 use crate::store::Database;
 
-/// The first with `git worktree repair` and `list --porcelain -z`.
-const OLDEST_GIT: (u32, u32) = (2, 36);
+/// The first whose `rev-parse` takes `--end-of-options`.
+const OLDEST_GIT: (u32, u32) = (2, 30);
 
 impl Daemon {
     pub(super) fn check_up(&mut self, client: ClientId, responder: Responder) {

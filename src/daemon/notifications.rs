@@ -11,6 +11,7 @@ use super::Daemon;
 use super::clients::ClientId;
 use crate::base::PaneId;
 use crate::bridges::notifications::{Board, CardId, Change, Desktop, Kind, News, bus_address};
+use crate::host::process::MARK_VARIABLE;
 use crate::model::pane::{Environment, Exit, PaneInfo, State};
 use crate::protocol::{Event, Notice};
 
@@ -177,7 +178,7 @@ impl Daemon {
         }
         let Notifications { program, environment, .. } = &self.notifications;
         let mut command = Command::new(program.as_ref().context("cannot find this program's file")?);
-        command.env_clear().envs(environment.0.iter().cloned()).envs(self.paths.variables());
+        command.env_clear().envs(environment.0.iter().cloned()).envs(self.paths.variables()).env_remove(MARK_VARIABLE);
         command.current_dir(std::env::home_dir().unwrap_or("/".into())).stdin(Stdio::null()).stdout(Stdio::null());
         self.endings.unreaped.push(command.spawn().context("cannot open a window")?.id());
         Ok(())
