@@ -2,7 +2,13 @@
 
 product = Muster
 window-title = { $pane } — Muster
-sidebar = Panes
+sidebar = Sessions and panes
+sidebar-archive = Archived
+sidebar-loose = No session
+sidebar-fold = Show or hide its tasks
+sidebar-more = { $count } more
+close = Close
+key-space = Space
 sidebar-elsewhere = Elsewhere
 divider = Divider
 scrollback = Scrollback
@@ -16,8 +22,10 @@ lines-below = { $count ->
 cancel = Cancel
 key-enter = Enter
 key-escape = Esc
-empty-title = No panes yet
-empty-text = Run shells and agents side by side. They keep running when this window closes.
+empty-title = Give an agent a task
+empty-text = Each session has its own branch, and keeps running when this window closes.
+empty-session = Nothing runs in this session.
+empty-missing = Its worktree is gone. Restoring makes it again.
 empty-first-step = New shell
 
 ## States
@@ -27,6 +35,9 @@ state-working = Working
 state-blocked = Needs you
 state-done = Done
 state-error = Failed
+state-unknown = Unknown
+state-stalled = Stalled
+state-rate-limited = Rate limit
 state-progress = { $state } { $percent }%
 need-permission = permission
 need-question = question
@@ -36,13 +47,208 @@ needs-you-count = { $count ->
         [one] 1 needs you
        *[other] { $count } need you
     }
-nobody-needs-you = No pane needs you
+nobody-needs-you = Nothing needs you
 exit-clean = Exited
 exit-code = Exited with { $code }
 exit-signal = Ended by signal { $signal }
 exit-asleep = Asleep
 exit-panic = Crashed
 exit-hint = Enter closes this pane
+exit-hint-wake = Enter starts it again
+reset-unknown = The reset time is not known
+reset-in = Resets in { $wait }
+reset-past = The limit has reset
+reset-goes-on = Goes on at the reset, in { $wait }
+mode-bypass = bypass
+held-count = { $count } held
+held-because = { $count } held: { $why }
+hold-starting = the agent is not ready
+hold-dialog = the agent is asking
+hold-working = the agent is working
+hold-unknown = its state is unknown
+hold-draft = you have typed there
+hold-unconfirmed = it was not taken
+age-now = now
+age-minutes = { $count }m
+age-hours = { $count }h
+age-days = { $count }d
+size-kibibytes = { $count } KiB
+size-mebibytes = { $count } MiB
+size-gibibytes = { $count } GiB
+
+## The new-session form
+
+launch-title = New session
+launch-add-title = Add an agent
+launch-prompt = What should the agent do?
+launch-next-prompt = Type the next task meanwhile, or wait
+launch-workspace = Workspace
+launch-agent = Agent
+launch-model = Model
+launch-effort = Effort
+launch-mode = Permissions
+launch-approvals = Approvals
+launch-site = Work in
+launch-branch = Branch
+launch-branch-placeholder = Named after the task
+launch-base = Base
+launch-setup = Set-up
+launch-own-default = The agent's default
+launch-other-folder = Open a folder…
+launch-absent = not installed
+launch-bypass-note = asks for nothing
+launch-head = { $branch } (checked out)
+launch-skip-setup = Do not run it
+launch-trust-setup = Trust it and run it
+launch-start = Start
+launch-add = Add
+launch-anyway = Start anyway
+launch-hide = Hide
+launch-keys = Tab options     Shift Enter new line
+launch-choice-keys = Tab next     ← → change     Space or a letter lists
+launch-looking = Looking at the folder and the agents…
+launch-making = { $count ->
+        [one] Starting “{ $task }”…
+       *[other] Starting { $count } sessions…
+    }
+launch-started = Started: { $title }
+launch-install = { $agent } is not installed. To install it:
+launch-no-agent = Choose an agent that is installed.
+launch-bypass = In this mode the agent runs commands and changes files without asking.
+launch-untrusted = { $folder } wants this command run in each new worktree. It runs only if you trust it under “Set-up”.
+launch-memory = This agent needs about { $needed } of memory, and { $free } is free. Put other sessions to sleep, or start it anyway.
+launch-failed = The session did not start
+launch-failed-why = Your task is kept in the form ({ $keys }). { $cause }
+site-new = A new branch
+site-new-note = in its own worktree
+site-new-named = New branch “{ $branch }”
+site-folder = The folder itself
+site-folder-on = The folder itself, on { $branch }
+site-folder-note = no worktree
+site-worktree-note = existing worktree
+site-branch-note = branch, in a new worktree
+site-no-repository = This folder is in no git repository
+level-configured = { $level }, as configured
+level-off = Off
+level-safe = Safe
+level-full = Full
+level-off-means = only your own rules approve
+level-safe-means = reads and edits in the worktree
+level-full-means = all that no rule denies
+
+## Sessions and workspaces
+
+sessions-title = Sessions
+sessions-count = { $count } sessions
+sessions-none = No sessions yet
+sessions-none-text = A session is one task: its agents, its shells and its branch.
+sessions-filter = Filter by title, workspace, branch, agent or state
+sessions-keys = Enter open     Tab mark     Ctrl A mark all
+sessions-marked = { $count } marked
+sessions-menu = Actions
+sessions-menu-key = Ctrl K
+sessions-busy = Working…
+sessions-open = { $count } open
+sessions-memory = { $size } of memory
+sessions-kept = { $size } kept for removed ones
+sessions-about = { $agents } · Approvals: { $level } · Age: { $age }
+sessions-dropped = Build caches that were dropped: { $paths }
+sessions-no-usage = CPU and memory could not be read
+session-archived = Archived
+session-removed = Removed, { $kept } kept
+session-missing = Worktree gone
+column-session = Session
+column-workspace = Workspace
+column-branch = Branch
+column-state = State
+column-cpu = CPU
+column-memory = Memory
+changed-archived = Archived: { $what }
+changed-removed = Removed, and can be restored: { $what }
+changed-restored = Restored: { $what }
+changed-purged = Purged: { $what }
+changed-approvals = Approvals set: { $what }
+rename-session = Rename session
+rename-session-placeholder = The start of its first prompt
+rename-workspace = Rename workspace
+purge-title = Purge { $what }?
+purge-message = This deletes the { $size } that Muster keeps: uncommitted edits, untracked and ignored files, and scrollback. It cannot be undone. Branches stay.
+purge-accept = Delete for good
+purge-not-removed = Only a removed session can be purged
+purge-not-removed-why = Remove it first. Removed sessions are listed under “Show all sessions”.
+no-session = No session is on view
+no-session-why = Switch to one first, or choose it under “Show all sessions”.
+no-agent = No agent runs here
+no-agent-why = Focus an agent's pane, or start a session.
+no-rate-limit = This agent is not rate-limited
+folders-placeholder = The path of a folder
+folders-open = Open { $folders }
+folders-another = Add another folder to this workspace…
+folders-keys = Tab complete     ↑ ↓ choose     Enter use     Esc close
+folders-failed = The folder could not be opened
+status-ports = Ports { $first }–{ $last }
+status-missing = The worktree is gone. Restore it
+
+## Needs you
+
+inbox-empty = Permissions, questions, failures and rate limits of every workspace come here.
+inbox-keys = ↑ ↓ choose     PgUp PgDn scroll
+inbox-approve = Approve once
+inbox-deny = Deny
+inbox-go = Go to pane
+inbox-explain = Explain
+inbox-go-on = Go on at the reset
+inbox-stay = Do not go on
+inbox-gone = This no longer waits
+inbox-gone-text = It was answered elsewhere, or it has changed.
+inbox-next = Show what waits now
+inbox-in-pane = This one is answered in its pane.
+inbox-stalled = It says that it works, but has shown no sign of it for a long time.
+inbox-refused = Not answered: { $who }
+explain-title = Why this state: { $who }
+text-keys = ↑ ↓ scroll     Esc close
+notes-none = Errors and notes stay here after they have left the screen.
+copied = { $count ->
+        [one] Copied 1 line
+       *[other] Copied { $count } lines
+    }
+
+## Transcripts and messages
+
+transcript-title = Transcript
+transcript-you = You
+transcript-agent = Agent
+transcript-find = Find in this transcript
+transcript-keys = Tab choose     Enter unfold, or next match
+transcript-fold = Fold all
+transcript-unfold = Unfold all
+transcript-fold-key = Ctrl O
+transcript-copy-key = Ctrl C
+transcript-copy-all = Copy all
+transcript-copy-all-key = Ctrl S
+transcript-reading = Reading…
+transcript-failed = There is no transcript to show
+transcript-empty = Nothing has been said yet
+transcript-empty-text = The conversation appears here as the agent records it.
+composer-title = Message
+composer-write = Write
+composer-placeholder = It is typed once the agent is ready for it
+composer-keys = Shift Enter new line     @ file     Ctrl V text or image
+composer-file-keys = ↑ ↓ choose     Tab insert     Esc close the list
+composer-send = Send
+composer-deliver-key = Ctrl D
+composer-withdraw = Take back
+composer-withdraw-key = Ctrl R
+composer-withdrawn = The message was taken back
+composer-nothing-held = No message waits for this agent
+composer-kept = Its text is in the agent's draft ({ $keys }).
+composer-not-sent = The message was not sent
+composer-image = Image { $number }, { $size }
+composer-images = { $count ->
+        [one] 1 image
+       *[other] { $count } images
+    }
+composer-image-limit = A message takes { $count } images of { $size } MiB each.
 
 ## The palette and its pickers
 
@@ -50,14 +256,19 @@ palette-invitation = Search or run a command
 palette-invitation-short = Commands
 palette-commands = Commands
 palette-panes = Panes
+palette-sites = Move this session to
+palette-folders = Folders
 palette-themes = Themes
 palette-keymaps = Keymaps
 palette-links = Links
 palette-nothing = Nothing matches
-palette-keys = > commands     @ panes     ↑ ↓ choose     Enter run     Esc close
+palette-keys = > commands     @ sessions and panes     ↑ ↓ choose     Enter run     Esc close
 picker-keys = ↑ ↓ choose     Enter use     Esc close
 pick-theme = Choose a theme
 pick-keymap = Choose a keymap
+pick-site = Choose a worktree or a branch, or name a new one
+pick-workspace = Choose a workspace
+pick-typed = Use “{ $text }”
 pick-link = Open a link
 
 ## Finding and selecting
@@ -79,6 +290,7 @@ link-copied-why = Only web and mail links are opened. { $address }
 
 mode-layout = Layout
 mode-prefix = Prefix
+mode-making = Starting
 mode-link = Link
 mode-find = Find
 mode-select = Select
@@ -134,6 +346,8 @@ request-failed = That did not work
 copy-failed = Nothing was copied
 copy-stale = The pane was resized or cleared. Select the text again.
 paste-failed = Nothing was pasted
+paste-too-long = A prompt holds at most { $size } MiB. Name a file instead.
+odd-reply = The daemon gave an answer of another kind.
 drop-unprintable = The file's path has characters that cannot be typed.
 keys-dropped = Your last keys were not sent
 keys-dropped-why = They waited for the clipboard or the daemon, which gave no answer. Try again.
@@ -151,6 +365,36 @@ pane-crashed-log = The other panes are unharmed. The cause is in { $log }
 action-palette = Search or run a command
 action-switch-pane = Go to pane
 action-next-attention = Go to the next pane that needs you
+action-needs-you = Show all that needs you
+action-new-session = New session
+action-switch-session = Switch session or worktree
+action-next-session = Session: Next
+action-previous-session = Session: Previous
+action-sessions = Show all sessions
+action-pin-session = Session: Pin or unpin
+action-rename-session = Session: Rename
+action-set-approvals = Session: Set approvals
+action-add-agent = Session: Add an agent
+action-switch-worktree = Session: Move to another worktree
+action-interrupt-session = Session: Interrupt
+action-sleep-session = Session: Sleep
+action-resume-session = Session: Resume
+action-archive-session = Session: Archive
+action-remove-session = Session: Remove
+action-restore-session = Session: Restore
+action-purge-session = Session: Purge
+action-open-workspace = Workspace: Open a folder
+action-rename-workspace = Workspace: Rename
+action-forget-workspace = Workspace: Forget
+action-compose = Agent: Write a message
+action-transcript = Agent: Show the transcript
+action-deliver-now = Agent: Deliver now
+action-withdraw-message = Agent: Take back the last held message
+action-interrupt-agent = Agent: Interrupt
+action-wake-agent = Agent: Start again
+action-go-on-at-reset = Agent: Go on at the reset, or do not
+action-explain-state = Agent: Explain its state
+action-recent-notes = Recent errors and notes
 action-new-pane = Pane: New shell
 action-split-right = Pane: Split right
 action-split-below = Pane: Split below

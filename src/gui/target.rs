@@ -1,13 +1,15 @@
 //! The things that a pointer can be over.
 
-use crate::base::PaneId;
 use crate::base::geometry::Axis;
+use crate::base::{MessageId, PaneId, SessionId, WorkspaceId};
 use crate::model::action::Action;
 use crate::model::layout::DividerId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     Action(Action),
+    /// In the status bar, where no hint may take its place.
+    StatusAction(Action),
     /// Focuses the pane first.
     PaneAction(PaneId, Action),
     Tab(usize),
@@ -21,6 +23,13 @@ pub enum Target {
     SidebarPane(PaneId),
     /// The arrow that hides or shows a pane's child records.
     Fold(PaneId),
+    Session(SessionId),
+    Workspace(WorkspaceId),
+    NewSessionIn(WorkspaceId),
+    /// The panes that are in no session.
+    LoosePanes,
+    /// A row of the list of those that need a person.
+    Need(PaneId),
     Toast(u64),
     FindField,
     FindStep {
@@ -37,4 +46,33 @@ pub enum Target {
     Button {
         accept: bool,
     },
+    /// The rest belong to the open sheet.
+    Command(Command),
+    /// A session's row in the overview, and its box.
+    Listed(SessionId),
+    Mark(SessionId),
+    Item {
+        item: usize,
+        folds: bool,
+    },
+    DocumentBar,
+    /// One of the responses to the prompt with this number.
+    Respond {
+        prompt: u64,
+        index: usize,
+    },
+    Withdraw(MessageId),
+    Image(usize),
+}
+
+/// What a sheet's buttons do that is no action, since it means nothing outside that sheet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Menu,
+    MarkAll,
+    CopyItem,
+    CopyAll,
+    FoldAll,
+    Step { older: bool },
+    ReadNext,
 }

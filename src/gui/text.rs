@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use foldhash::HashMap;
-use glyphon::cosmic_text::{Ellipsize, EllipsizeHeightLimit};
+use glyphon::cosmic_text::{Ellipsize, EllipsizeHeightLimit, FeatureTag, FontFeatures};
 use glyphon::{Attrs, Buffer, Family, FontSystem, Metrics, Shaping, Weight, Wrap};
 
-use super::glyphs::{CHROME_FAMILY, ChromeFonts};
+use super::glyphs::{CHROME_FAMILY, ChromeFonts, DEFAULT_FAMILY};
 use crate::base::geometry::Size;
 use crate::model::color::Rgb;
 
@@ -15,12 +15,21 @@ use crate::model::color::Rgb;
 const LONGEST_TEXT: usize = 2000;
 const LINE_SPACING: f32 = 1.4;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Face {
+    #[default]
+    Plain,
+    Strong,
+    /// Shows each character as it is, in its order.
+    Code,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Specification {
     pub text: String,
     /// In tenths of a pixel, so that it can be a key.
     pub size_tenths: u32,
-    pub strong: bool,
+    pub face: Face,
     /// Byte ranges in a colour of their own, in order.
     pub accents: Vec<(Range<usize>, Rgb)>,
     /// A width and a number of lines, past which the text ends in an ellipsis.
@@ -39,6 +48,13 @@ impl Shaped {
         let ends = glyphs.iter().map(|glyph| (glyph.end, (glyph.x + glyph.w).round() as i32));
         std::iter::once((0, 0)).chain(ends).collect()
     }
+
+    /// How far from the left a caret at this byte offset stands.
+    pub fn along(&self, offset: usize) -> i32 {
+        let glyphs = self.buffer.layout_runs().next().map_or(&[][..], |run| run.glyphs);
+        let before = glyphs.iter().filter(|glyph| glyph.end <= offset).max_by_key(|glyph| glyph.end);
+        before.map_or(0, |glyph| (glyph.x + glyph.w).round() as i32)
+    }
 }
 
 pub struct Typesetter {
@@ -47,11 +63,13 @@ pub struct Typesetter {
     pub chrome: ChromeFonts,
     current: HashMap<Specification, Rc<Shaped>>,
     previous: HashMap<Specification, Rc<Shaped>>,
+    advances: HashMap<(char, Face, u32), f32>,
 }
 
 impl Typesetter {
     pub fn new(fonts: FontSystem) -> Self {
-        Self { chrome: ChromeFonts::new(&fonts), fonts, current: HashMap::default(), previous: HashMap::default() }
+        let (current, previous, advances) = Default::default();
+        Self { chrome: ChromeFonts::new(&fonts), fonts, current, previous, advances }
     }
 
     /// Forgets text that the last scene did not use.
@@ -69,6 +87,17 @@ impl Typesetter {
         shaped
     }
 
+    /// The width of a character by itself.
+    pub fn advance(&mut self, character: char, face: Face, size_tenths: u32) -> f32 {
+        if let Some(advance) = self.advances.get(&(character, face, size_tenths)) {
+            return *advance;
+        }
+        let shaped = self.lay_out(&Specification { text: character.into(), size_tenths, face, ..Default::default() });
+        let advance = shaped.buffer.layout_runs().flat_map(|run| run.glyphs).map(|glyph| glyph.w).sum();
+        self.advances.insert((character, face, size_tenths), advance);
+        advance
+    }
+
     fn lay_out(&mut self, specification: &Specification) -> Shaped {
         let size = (specification.size_tenths as f32 / 10.0).max(1.0);
         let line_height = (size * LINE_SPACING).round();
@@ -79,13 +108,24 @@ impl Typesetter {
             buffer.set_wrap(if lines > 1 { Wrap::WordOrGlyph } else { Wrap::None });
             buffer.set_ellipsize(Ellipsize::End(EllipsizeHeightLimit::Lines(lines)));
         }
-        let weight = if specification.strong { Weight::SEMIBOLD } else { Weight::NORMAL };
-        let plain = Attrs::new().family(Family::Name(CHROME_FAMILY)).weight(weight);
+        // Contextual forms would show `--` or `->` in a command as other signs.
+        let mut literal = FontFeatures::new();
+        literal.disable(FeatureTag::CONTEXTUAL_ALTERNATES);
+        let plain = match specification.face {
+            Face::Plain => Attrs::new().family(Family::Name(CHROME_FAMILY)),
+            Face::Strong => Attrs::new().family(Family::Name(CHROME_FAMILY)).weight(Weight::SEMIBOLD),
+            Face::Code => Attrs::new().family(Family::Name(DEFAULT_FAMILY)).font_features(literal),
+        };
         // A control character would start a new paragraph. Each becomes blanks of its length, so offsets hold.
         let mut text = String::with_capacity(specification.text.len());
         for character in specification.text.chars() {
             if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') {
                 text.extend(std::iter::repeat_n(' ', character.len_utf8()));
+            } else if specification.face == Face::Code
+                && matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            {
+                // These reorder what follows, so that a command would read as another.
+                text.push(char::REPLACEMENT_CHARACTER);
             } else {
                 text.push(character);
             }

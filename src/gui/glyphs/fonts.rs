@@ -12,7 +12,7 @@ use super::Glyph;
 
 /// The bundled family for all text outside terminals.
 pub const CHROME_FAMILY: &str = "Inter Variable";
-const DEFAULT_FAMILY: &str = "JetBrains Mono";
+pub const DEFAULT_FAMILY: &str = "JetBrains Mono";
 const SYMBOL_FAMILY: &str = "DejaVu Sans Mono";
 
 /// The installed fonts and the bundled ones. Only their names are read until a font is used.

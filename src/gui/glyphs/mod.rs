@@ -18,7 +18,7 @@ use unicode_width::UnicodeWidthChar;
 
 pub use self::chrome::ChromeFonts;
 pub use self::decorations::Decoration;
-pub use self::fonts::{CHROME_FAMILY, font_system};
+pub use self::fonts::{CHROME_FAMILY, DEFAULT_FAMILY, font_system};
 use self::fonts::{Face, Families};
 use crate::base::geometry::Size;
 

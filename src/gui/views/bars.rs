@@ -1,25 +1,28 @@
 //! The top bar, with the tabs, and the status bar.
 
-use std::path::Path;
-
 use accesskit::Role;
 
-use super::{Plan, action_keys, action_label, state};
+use super::{Context, Plan, action_keys, action_label, action_verb, sessions, state, words};
 use crate::base::geometry::{Direction, Rect};
 use crate::client::Mirror;
 use crate::gui::target::Target;
 use crate::gui::widgets::button::{Button, icon_button};
 use crate::gui::widgets::icon::{self, Icon};
 use crate::gui::widgets::painter::{Label, Painter, SMALL};
-use crate::gui::widgets::tabs;
+use crate::gui::widgets::{sheet, tabs};
 use crate::message;
 use crate::model::action::Action;
 use crate::model::layout::{Desk, Tab};
 use crate::model::pane::State;
+use crate::model::session::{PORTS, Phase, Session};
 
 /// The folder stands in for a missing name, since a program's title changes too often to find a tab by.
 pub fn tab_name(mirror: &Mirror, tab: &Tab) -> String {
-    tab.name.clone().or_else(|| mirror.panes.get(&tab.focus).map(state::folder_name)).unwrap_or_default()
+    let unnamed = |pane| match sessions::of_pane(mirror, pane) {
+        Some(session) if tab.panes().iter().any(|pane| session.member(*pane).is_some()) => session.title().to_owned(),
+        _ => state::folder_name(pane),
+    };
+    tab.name.clone().or_else(|| mirror.panes.get(&tab.focus).map(unnamed)).unwrap_or_default()
 }
 
 pub fn paint_top(painter: &mut Painter<'_>, plan: &Plan, mirror: &Mirror, desk: &Desk) {
@@ -53,10 +56,9 @@ pub fn paint_top(painter: &mut Painter<'_>, plan: &Plan, mirror: &Mirror, desk: 
         let attention = Button {
             label: Label::new(message!("needs-you-count", count = waiting), theme.needs_you),
             icon: Some(state::icon(State::Blocked, theme)),
-            key: action_keys(keymap, Action::NextAttention)
-                .map(|keys| Label::new(keys, theme.needs_you.mix(fill, 0.25))),
+            key: action_keys(keymap, Action::NeedsYou).map(|keys| Label::new(keys, theme.needs_you.mix(fill, 0.25))),
             fill,
-            target: Target::Action(Action::NextAttention),
+            target: Target::Action(Action::NeedsYou),
         };
         attention.paint(painter, &mut room, Direction::Right);
     }
@@ -85,8 +87,8 @@ pub struct Hint {
     pub text: String,
 }
 
-pub fn paint_status(painter: &mut Painter<'_>, plan: &Plan, mirror: &Mirror, home: Option<&Path>, hint: Option<Hint>) {
-    let theme = painter.theme;
+pub fn paint_status(painter: &mut Painter<'_>, plan: &Plan, context: &Context<'_>, hint: Option<Hint>) {
+    let (theme, mirror) = (painter.theme, context.mirror);
     let small = |text: String, color| Label::new(text, color).size(SMALL);
     let mut room = painter.inset(plan.status_bar, 16.0, 0.0);
     painter.region(plan.status_bar, Target::Panel, Role::Status, String::new());
@@ -115,34 +117,56 @@ pub fn paint_status(painter: &mut Painter<'_>, plan: &Plan, mirror: &Mirror, hom
             );
             painter.label(&mut room, Direction::Left, &small(problem.clone(), theme.failed), 0.0);
         }
-        (None, None, Some(pane)) => {
-            let size = message!("pane-size", columns = pane.size.columns, rows = pane.size.rows);
-            painter.label(&mut room, Direction::Right, &small(size, theme.dim), 16.0);
-            let in_home = home.and_then(|home| pane.directory.strip_prefix(home).ok());
-            let folder =
-                in_home.map_or_else(|| pane.directory.clone(), |rest| Path::new("~").iter().chain(rest).collect());
-            painter.label(&mut room, Direction::Left, &small(folder.display().to_string(), theme.dim), 0.0);
+        (None, None, focused) => {
+            if let Some(pane) = focused {
+                let size = message!("pane-size", columns = pane.size.columns, rows = pane.size.rows);
+                painter.label(&mut room, Direction::Right, &small(size, theme.dim), 16.0);
+            }
+            sessions::current(mirror).inspect(|session| paint_session(painter, &mut room, session));
+            let folder = focused.map(|pane| words::path(&pane.directory, context.home)).unwrap_or_default();
+            painter.label(&mut room, Direction::Left, &small(folder, theme.dim), 0.0);
         }
-        (None, None, None) => {}
+    }
+}
+
+/// Its branch, its ports, and the way back to a worktree that is gone.
+fn paint_session(painter: &mut Painter<'_>, room: &mut Rect, session: &Session) {
+    let theme = painter.theme;
+    if let Some(first) = session.first_port {
+        let ports = message!("status-ports", first = first, last = first.saturating_add(PORTS - 1));
+        painter.label(room, Direction::Right, &Label::new(ports, theme.dim).size(SMALL), 16.0);
+    }
+    let branch = session.branch().map(|branch| (Icon::Branch, branch.to_owned(), theme.dim, Action::SwitchWorktree));
+    let missing = (Icon::Cross, message!("status-missing"), theme.failed, Action::RestoreSession);
+    for (icon, text, color, action) in branch.into_iter().chain(sessions::is_missing(session).then_some(missing)) {
+        let label = Label::new(text, color).size(SMALL);
+        let rect = { *room }.cut(Direction::Left, painter.width(&label) + painter.pixels(17.0));
+        if painter.region(rect, Target::StatusAction(action), Role::Button, action_label(action)) {
+            painter.fill(painter.inset(rect, -5.0, 3.0), 5.0, theme.highlight);
+        }
+        icon::paint_in(painter, room, icon, color, 5.0);
+        painter.label(room, Direction::Left, &label, 16.0);
     }
 }
 
 /// Fills the room for tiles while there is none.
 pub fn paint_empty(painter: &mut Painter<'_>, area: Rect, mirror: &Mirror) {
-    let theme = painter.theme;
-    let mut room = area.centred(area.width, painter.pixels(110.0));
-    let title = painter.cut(&mut room, Direction::Up, 30.0);
-    painter.label_centred(title, &Label::new(message!("empty-title"), theme.text).size(17.0).strong());
-    let text = painter.cut(&mut room, Direction::Up, 30.0);
-    painter.label_centred(text, &Label::new(message!("empty-text"), theme.dim));
-    let button = Button {
-        label: Label::new(message!("empty-first-step"), theme.text),
-        icon: Some((Icon::Plus, theme.accent)),
-        key: action_keys(&mirror.settings.keymap, Action::NewPane).map(|keys| Label::new(keys, theme.dim)),
-        fill: theme.highlight,
-        target: Target::Action(Action::NewPane),
+    let (title, text, step) = match sessions::current(mirror) {
+        None => (message!("empty-title"), message!("empty-text"), Action::NewSession),
+        Some(session) if sessions::is_missing(session) || matches!(session.phase, Phase::Removed { .. }) => {
+            (session.title().to_owned(), message!("empty-missing"), Action::RestoreSession)
+        }
+        Some(session) if session.members.is_empty() => {
+            (session.title().to_owned(), message!("empty-session"), Action::AddAgent)
+        }
+        Some(session) => (session.title().to_owned(), message!("empty-session"), Action::ResumeSession),
     };
-    let mut row = painter.cut(&mut room, Direction::Down, 32.0);
-    row = row.centred(button.width(painter), row.height);
-    button.paint(painter, &mut row, Direction::Left);
+    let (theme, keys) = (painter.theme, |action| action_keys(&mirror.settings.keymap, action));
+    let label = if step == Action::NewSession { message!("launch-title") } else { action_verb(step) };
+    let buttons = [
+        Button::filled(theme, theme.accent, label, keys(step), Target::Action(step)),
+        Button::plain(theme, message!("empty-first-step"), keys(Action::NewPane), Target::Action(Action::NewPane)),
+    ];
+    let row = sheet::paint_empty(painter, area, title, text);
+    sheet::paint_centred(painter, row, &buttons);
 }

@@ -1,18 +1,37 @@
 //! The parts of the window. Views paint state and name targets; they touch no file and start no process.
 
 pub mod bars;
+pub mod choice;
+pub mod composer;
 pub mod find;
+pub mod inbox;
+pub mod launcher;
+pub mod overview;
 pub mod palette;
+pub mod sessions;
 pub mod sidebar;
 pub mod state;
 pub mod tile;
+pub mod transcript;
+pub mod words;
+
+use std::path::Path;
 
 use super::widgets::painter::scaled;
+use crate::base::Time;
 use crate::base::geometry::{Direction, Rect, Size};
+use crate::client::Mirror;
 use crate::config::{KeyContext, Keymap};
 use crate::message;
 use crate::model::action::Action;
 use crate::model::layout::Viewport;
+
+/// What views are painted from.
+pub struct Context<'frame> {
+    pub mirror: &'frame Mirror,
+    pub time: Time,
+    pub home: Option<&'frame Path>,
+}
 
 /// Where the bars are, and the measures that tiles are laid out by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +65,12 @@ impl Plan {
 
 pub fn action_label(action: Action) -> String {
     message!(&format!("action-{}", action.name()))
+}
+
+/// Without the subject before its colon, for where the subject is plain.
+pub fn action_verb(action: Action) -> String {
+    let label = action_label(action);
+    label.split_once(": ").map_or(label.as_str(), |(_, verb)| verb).to_owned()
 }
 
 /// The keys to press for an action, from wherever the focus is.

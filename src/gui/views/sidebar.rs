@@ -1,21 +1,26 @@
-//! Every pane on one line each, with those that need a person on top.
+//! Those that need a person, each workspace's sessions, and the panes that are in none. One line each.
 
 use accesskit::Role;
 use foldhash::HashSet;
 
-use super::{bars, state};
+use super::{Context, action_label, bars, sessions, state, words};
 use crate::base::PaneId;
-use crate::base::geometry::Rect;
+use crate::base::geometry::{Direction, Rect};
 use crate::client::Mirror;
 use crate::config::Theme;
 use crate::gui::target::Target;
-use crate::gui::widgets::list::{Entry, List};
+use crate::gui::widgets::icon::Icon;
+use crate::gui::widgets::list::{self, Entry, List};
 use crate::gui::widgets::painter::{Label, Painter};
 use crate::message;
+use crate::model::action::Action;
 use crate::model::layout::Desk;
-use crate::model::pane::{PaneInfo, State};
+use crate::model::pane::{PaneInfo, State, StatusRecord};
+use crate::model::session::{Phase, Session, Workspace};
 
 const ROW_HEIGHT: f32 = 26.0;
+/// Of the sidebar's height, so that the sessions keep the rest.
+const NEEDS_SHARE: i32 = 3;
 
 #[derive(Default)]
 pub struct Sidebar {
@@ -24,64 +29,178 @@ pub struct Sidebar {
     pub folded: HashSet<PaneId>,
 }
 
-pub fn pane_entry(pane: &PaneInfo, theme: &Theme, target: Target) -> Entry {
+/// Costs next to nothing, since only the rows on view become entries.
+enum Row<'mirror> {
+    Workspace(&'mirror Workspace),
+    FirstSession(&'mirror Workspace),
+    /// Of several sessions, given by the first.
+    Worktree(&'mirror Session),
+    Session(&'mirror Session, u8),
+    Pane(&'mirror PaneInfo, u8),
+    Child(PaneId, &'mirror StatusRecord, u8),
+    Heading(String, usize, Option<Target>),
+    Action(Action, Icon, String),
+}
+
+pub fn pane_entry(mirror: &Mirror, pane: &PaneInfo, theme: &Theme, target: Target) -> Entry {
     let (icon, color) = state::pane_icon(pane, theme);
-    let loud = matches!(pane.state(), State::Blocked | State::Error);
+    let loud = matches!(pane.state(), State::Blocked | State::Error) || state::trouble(pane).is_some();
+    let (name, program) = state::names(mirror, pane);
     Entry {
         icon: Some((icon, color)),
         trailing: Some(Label::new(state::pane_word(pane), if loud { color } else { theme.dim })),
-        detail: Some(Label::new(state::program(pane), theme.dim)),
-        ..Entry::new(Label::new(state::name(pane), theme.text), target)
+        detail: Some(Label::new(program, theme.dim)),
+        ..Entry::new(Label::new(name, theme.text), target)
     }
 }
 
+/// Who waits, for what, and for how long.
+pub fn need_entry(context: &Context<'_>, pane: &PaneInfo, theme: &Theme) -> Entry {
+    Entry {
+        icon: Some(state::pane_icon(pane, theme)),
+        detail: Some(Label::new(state::wish(pane), theme.dim)),
+        shares: true,
+        trailing: Some(Label::new(words::age(context.time.since(pane.since)), theme.dim)),
+        ..Entry::new(Label::new(state::who(context.mirror, pane), theme.text), Target::Need(pane.id))
+    }
+}
+
+fn heading(title: &str, count: usize, target: Option<Target>, theme: &Theme) -> Entry {
+    Entry { trailing: Some(Label::new(count.to_string(), theme.dim)), target, ..Entry::heading(title, theme.dim) }
+}
+
 impl Sidebar {
-    pub fn paint(&mut self, painter: &mut Painter<'_>, area: Rect, mirror: &Mirror, desk: &Desk) {
-        let theme = painter.theme;
-        let mut entries = Vec::new();
-        let mut section = |title: &str, rows: Vec<Entry>, count: usize| {
-            if !rows.is_empty() {
-                entries.push(Entry {
-                    trailing: Some(Label::new(count.to_string(), theme.dim)),
-                    ..Entry::heading(title, theme.dim)
-                });
-                entries.extend(rows);
-            }
-        };
-        let waiting = |pane: &&PaneInfo| Entry {
-            trailing: Some(Label::new(state::need(&pane.status.summary), theme.dim)),
-            ..pane_entry(pane, theme, Target::SidebarPane(pane.id))
-        };
-        let blocked = mirror.blocked();
-        section(&message!("state-blocked"), blocked.iter().map(waiting).collect(), blocked.len());
-        let mut elsewhere = mirror.panes.iter().collect::<std::collections::BTreeMap<_, _>>();
-        for tab in &desk.tabs {
-            let panes: Vec<_> = tab.panes().iter().filter_map(|pane| elsewhere.remove(pane)).collect();
-            section(&bars::tab_name(mirror, tab), self.rows(&panes, theme, desk.focused()), panes.len());
-        }
-        let panes: Vec<_> = elsewhere.into_values().collect();
-        section(&message!("sidebar-elsewhere"), self.rows(&panes, theme, None), panes.len());
+    pub fn paint(&mut self, painter: &mut Painter<'_>, mut area: Rect, context: &Context<'_>, desk: &Desk) {
         painter.region(area, Target::Sidebar, Role::Tree, message!("sidebar"));
-        self.list.paint(painter, area, ROW_HEIGHT, Role::TreeItem, &entries);
+        paint_needs(painter, &mut area, context);
+        let rows = self.rows(context.mirror, desk);
+        let is_chosen = |row: &Row<'_>| match row {
+            Row::Session(session, _) => desk.session == Some(session.id),
+            Row::Pane(pane, _) => desk.session.is_none() && desk.focused() == Some(pane.id),
+            _ => false,
+        };
+        for (index, rect) in self.list.rows(painter, area, ROW_HEIGHT, rows.len(), rows.iter().position(is_chosen)) {
+            let entry = self.entry(&rows[index], context.mirror, painter.theme);
+            list::paint_entry(painter, rect, Role::TreeItem, &Entry { chosen: is_chosen(&rows[index]), ..entry });
+        }
     }
 
-    fn rows(&self, panes: &[&PaneInfo], theme: &Theme, focused: Option<PaneId>) -> Vec<Entry> {
+    fn rows<'mirror>(&self, mirror: &'mirror Mirror, desk: &Desk) -> Vec<Row<'mirror>> {
         let mut rows = Vec::new();
-        for pane in panes {
-            let (target, open) = (Target::SidebarPane(pane.id), !self.folded.contains(&pane.id));
-            let children = if pane.exit.is_none() { &pane.status.children[..] } else { &[] };
-            let fold = (!children.is_empty()).then_some((open, Target::Fold(pane.id)));
-            rows.push(Entry { chosen: focused == Some(pane.id), fold, ..pane_entry(pane, theme, target) });
-            rows.extend(children.iter().filter(|_| open).map(|child| Entry {
-                icon: Some(state::icon(child.state, theme)),
-                trailing: Some(Label::new(state::word(child), theme.dim)),
-                depth: 1,
-                ..Entry::new(
-                    Label::new(child.title.as_ref().or(child.message.as_ref()).unwrap_or(&child.id), theme.dim),
-                    target,
-                )
-            }));
+        for workspace in &mirror.workspaces {
+            let groups = sessions::groups(mirror, workspace.id);
+            rows.push(Row::Workspace(workspace));
+            rows.extend(groups.is_empty().then_some(Row::FirstSession(workspace)));
+            for group in &groups {
+                let depth = u8::from(group.len() > 1);
+                rows.extend(group.first().filter(|_| depth > 0).map(|first| Row::Worktree(first)));
+                for session in group {
+                    rows.push(Row::Session(session, depth));
+                    if desk.session == Some(session.id) {
+                        let mut panes = desk.panes();
+                        panes.sort_by_key(|pane| (session.member(*pane).is_none(), *pane));
+                        self.add_panes(&mut rows, panes.iter().filter_map(|pane| mirror.panes.get(pane)), depth + 1);
+                    }
+                }
+            }
         }
+        let closed = mirror.sessions.values().filter(|session| session.phase != Phase::Open).count();
+        if closed > 0 {
+            rows.push(Row::Heading(message!("sidebar-archive"), closed, Some(Target::Action(Action::Sessions))));
+        }
+        if mirror.workspaces.is_empty() {
+            rows.push(Row::Heading(message!("sessions-title"), 0, None));
+            rows.push(Row::Action(Action::NewSession, Icon::Plus, message!("launch-title")));
+        }
+        let mut loose: Vec<_> = mirror.panes.values().filter(|pane| pane.session.is_none()).collect();
+        for tab in desk.tabs.iter().filter(|_| desk.session.is_none()) {
+            let panes = tab.panes();
+            loose.retain(|pane| !panes.contains(&pane.id));
+            rows.push(Row::Heading(bars::tab_name(mirror, tab), panes.len(), None));
+            self.add_panes(&mut rows, panes.iter().filter_map(|pane| mirror.panes.get(pane)), 0);
+        }
+        if desk.session.is_some() {
+            rows.push(Row::Heading(message!("sidebar-loose"), loose.len(), Some(Target::LoosePanes)));
+        } else if !loose.is_empty() {
+            rows.push(Row::Heading(message!("sidebar-elsewhere"), loose.len(), None));
+        }
+        self.add_panes(&mut rows, loose.into_iter(), 0);
         rows
+    }
+
+    fn add_panes<'mirror>(
+        &self,
+        rows: &mut Vec<Row<'mirror>>,
+        panes: impl Iterator<Item = &'mirror PaneInfo>,
+        depth: u8,
+    ) {
+        for pane in panes {
+            rows.push(Row::Pane(pane, depth));
+            if pane.exit.is_none() && !self.folded.contains(&pane.id) {
+                rows.extend(pane.status.children.iter().map(|child| Row::Child(pane.id, child, depth + 1)));
+            }
+        }
+    }
+
+    fn entry(&self, row: &Row<'_>, mirror: &Mirror, theme: &Theme) -> Entry {
+        let quiet = |text: String, icon, target| Entry {
+            icon: Some((icon, theme.dim)),
+            ..Entry::new(Label::new(text, theme.dim), target)
+        };
+        match *row {
+            Row::Workspace(Workspace { id, name, .. }) => Entry {
+                target: Some(Target::Workspace(*id)),
+                button: Some((Icon::Plus, Target::NewSessionIn(*id), action_label(Action::NewSession))),
+                ..Entry::heading(name, theme.dim)
+            },
+            Row::FirstSession(workspace) => {
+                quiet(message!("launch-title"), Icon::Plus, Target::NewSessionIn(workspace.id))
+            }
+            Row::Worktree(first) => Entry { target: None, ..quiet(words::site(first), Icon::Branch, Target::Panel) },
+            Row::Session(session, depth) => Entry {
+                icon: Some(sessions::icon(mirror, session, theme)),
+                trailing: sessions::remark(mirror, session, theme),
+                button: session.pinned.then(|| (Icon::Pin, Target::Session(session.id), session.title().to_owned())),
+                depth,
+                ..Entry::new(Label::new(session.title(), theme.text), Target::Session(session.id))
+            },
+            Row::Pane(pane, depth) => {
+                let arrow = if self.folded.contains(&pane.id) { Direction::Right } else { Direction::Down };
+                let folds = pane.exit.is_none() && !pane.status.children.is_empty();
+                let button = folds.then(|| (Icon::Chevron(arrow), Target::Fold(pane.id), message!("sidebar-fold")));
+                Entry { button, depth, ..pane_entry(mirror, pane, theme, Target::SidebarPane(pane.id)) }
+            }
+            Row::Child(pane, child, depth) => {
+                let name = child.title.as_ref().or(child.message.as_ref()).unwrap_or(&child.id);
+                Entry {
+                    icon: Some(state::icon(child.state, theme)),
+                    trailing: Some(Label::new(state::word(child), theme.dim)),
+                    depth,
+                    ..Entry::new(Label::new(name, theme.dim), Target::SidebarPane(pane))
+                }
+            }
+            Row::Heading(ref title, count, target) => heading(title, count, target, theme),
+            Row::Action(action, icon, ref text) => quiet(text.clone(), icon, Target::Action(action)),
+        }
+    }
+}
+
+/// These stay on top while the rest scrolls.
+fn paint_needs(painter: &mut Painter<'_>, area: &mut Rect, context: &Context<'_>) {
+    let (theme, blocked) = (painter.theme, context.mirror.blocked());
+    if blocked.is_empty() {
+        return;
+    }
+    let (fitting, all) = ((area.height / NEEDS_SHARE / painter.pixels(ROW_HEIGHT)).max(2) as usize, Action::NeedsYou);
+    let shown = if blocked.len() > fitting { fitting - 1 } else { fitting };
+    let mut entries = vec![heading(&message!("state-blocked"), blocked.len(), Some(Target::Action(all)), theme)];
+    entries.extend(blocked.iter().take(shown).map(|pane| need_entry(context, pane, theme)));
+    if blocked.len() > shown {
+        let more = Label::new(message!("sidebar-more", count = blocked.len() - shown), theme.needs_you);
+        entries.push(Entry { depth: 1, ..Entry::new(more, Target::Action(all)) });
+    }
+    for entry in &entries {
+        let row = painter.cut(area, Direction::Up, ROW_HEIGHT);
+        list::paint_entry(painter, painter.inset(row, 8.0, 0.0), Role::TreeItem, entry);
     }
 }

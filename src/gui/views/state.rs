@@ -1,8 +1,11 @@
 //! How a pane's state looks: a shape, a colour and a word.
 
+use super::{sessions, words};
+use crate::client::Mirror;
 use crate::config::Theme;
 use crate::gui::widgets::icon::Icon;
 use crate::message;
+use crate::model::agent::{Prompt, Trouble};
 use crate::model::color::Rgb;
 use crate::model::pane::{Exit, Need, PaneInfo, State, StatusRecord};
 
@@ -20,6 +23,10 @@ pub fn icon(state: State, theme: &Theme) -> (Icon, Rgb) {
 
 pub fn pane_icon(pane: &PaneInfo, theme: &Theme) -> (Icon, Rgb) {
     match pane.exit {
+        None if trouble(pane) == Some(&Trouble::Stalled) => (Icon::HalfCircle, theme.needs_you),
+        None if trouble(pane).is_some() => icon(State::Error, theme),
+        None if pane.agent.is_some() && pane.state() == State::Unknown => (Icon::Question, theme.dim),
+        Some(Exit::Asleep) => (Icon::Pause, theme.dim),
         None | Some(Exit::Code(0)) => icon(pane.state(), theme),
         Some(_) => (Icon::Square, theme.failed),
     }
@@ -39,7 +46,12 @@ pub fn word(record: &StatusRecord) -> String {
 
 pub fn pane_word(pane: &PaneInfo) -> String {
     match pane.exit {
-        None => word(&pane.status.summary),
+        None => match trouble(pane) {
+            Some(Trouble::Stalled) => message!("state-stalled"),
+            Some(Trouble::RateLimited { .. }) => message!("state-rate-limited"),
+            None if pane.agent.is_some() && pane.state() == State::Unknown => message!("state-unknown"),
+            None => word(&pane.status.summary),
+        },
         Some(Exit::Code(0)) => message!("exit-clean"),
         Some(Exit::Code(code)) => message!("exit-code", code = code),
         Some(Exit::Signal(signal)) => message!("exit-signal", signal = signal),
@@ -58,6 +70,49 @@ pub fn need(record: &StatusRecord) -> String {
     }
 }
 
+/// A question outranks it.
+pub fn trouble(pane: &PaneInfo) -> Option<&Trouble> {
+    pane.agent.as_ref()?.trouble.as_ref().filter(|_| !matches!(pane.state(), State::Exited | State::Blocked))
+}
+
+pub fn prompt(pane: &PaneInfo) -> Option<&Prompt> {
+    pane.agent.as_ref()?.prompt.as_ref().filter(|_| pane.state() == State::Blocked)
+}
+
+/// What it wants of a person, in a few words.
+pub fn wish(pane: &PaneInfo) -> String {
+    let summary = &pane.status.summary;
+    let said = prompt(pane).map(|prompt| &prompt.summary).filter(|text| !text.is_empty()).or(summary.message.as_ref());
+    match pane.state() {
+        State::Blocked => said.cloned().unwrap_or_else(|| need(summary)),
+        _ => pane_word(pane),
+    }
+}
+
+/// Whether Enter starts it again, where its program has ended.
+pub fn wakes(mirror: &Mirror, pane: &PaneInfo) -> bool {
+    pane.exit == Some(Exit::Asleep) || sessions::of_pane(mirror, pane).is_some_and(|it| it.member(pane.id).is_some())
+}
+
+/// Its name, and which program it is where the name does not say.
+pub fn names<'mirror>(mirror: &'mirror Mirror, pane: &'mirror PaneInfo) -> (&'mirror str, &'mirror str) {
+    let member = sessions::of_pane(mirror, pane).and_then(|session| session.member(pane.id));
+    let name = member.map_or_else(|| name(pane), |member| &member.name);
+    let agent = pane.agent.as_ref().map(|agent| &agent.name).or(member.map(|member| &member.choice.agent));
+    let program = agent.unwrap_or(&pane.program);
+    (name, if name.to_lowercase().contains(program) { "" } else { program })
+}
+
+/// Its name among the panes of all sessions.
+pub fn who(mirror: &Mirror, pane: &PaneInfo) -> String {
+    let (name, _) = names(mirror, pane);
+    match sessions::of_pane(mirror, pane) {
+        Some(session) if session.members.len() == 1 && session.member(pane.id).is_some() => session.title().into(),
+        Some(session) => format!("{name} · {}", session.title()),
+        None => name.into(),
+    }
+}
+
 /// The state that a group of panes shows: the one that most wants a look.
 pub fn most_urgent(states: impl Iterator<Item = State>) -> Option<State> {
     const ORDER: [State; 4] = [State::Blocked, State::Error, State::Working, State::Done];
@@ -71,11 +126,6 @@ pub fn name(pane: &PaneInfo) -> &str {
     if pane.state() == State::Unknown || bare.is_empty() { pane.name() } else { bare }
 }
 
-/// Which program it is, where the name does not say.
-pub fn program(pane: &PaneInfo) -> &str {
-    if name(pane).to_lowercase().contains(&pane.program) { "" } else { &pane.program }
-}
-
 pub fn folder_name(pane: &PaneInfo) -> String {
-    pane.directory.file_name().unwrap_or(pane.directory.as_os_str()).to_string_lossy().into_owned()
+    words::folder_name(&pane.directory)
 }

@@ -2,7 +2,7 @@
 
 use accesskit::Role;
 
-use super::{action_label, state};
+use super::{Context, action_label, state, words};
 use crate::base::geometry::{Direction, Rect};
 use crate::gui::target::Target;
 use crate::gui::terminal::reader::Reader;
@@ -12,6 +12,7 @@ use crate::gui::widgets::painter::{Label, Painter, SMALL};
 use crate::gui::widgets::scrollbar::{self, Extent};
 use crate::message;
 use crate::model::action::Action;
+use crate::model::agent::{AgentInfo, Trouble};
 use crate::model::layout::Viewport;
 use crate::model::pane::{PaneInfo, State};
 use crate::model::screen::Header;
@@ -19,6 +20,7 @@ use crate::model::screen::Header;
 pub const RADIUS: f32 = 8.0;
 
 pub struct TileView<'frame> {
+    pub context: &'frame Context<'frame>,
     pub frame: Rect,
     pub pane: &'frame PaneInfo,
     /// Missing until the first screen has come.
@@ -72,7 +74,12 @@ impl TileView<'_> {
     }
 
     fn paint_title(&self, painter: &mut Painter<'_>, title: Rect) {
-        const BUTTONS: [(Icon, Action); 2] = [(Icon::Cross, Action::ClosePane), (Icon::Zoom, Action::Zoom)];
+        const BUTTONS: [(Icon, Action); 4] = [
+            (Icon::Cross, Action::ClosePane),
+            (Icon::Zoom, Action::Zoom),
+            (Icon::Lines, Action::Transcript),
+            (Icon::Pencil, Action::Compose),
+        ];
         let (theme, pane) = (painter.theme, self.pane);
         let mut room = painter.inset(title, 5.0, 0.0);
         let (icon, color) = state::pane_icon(pane, theme);
@@ -81,9 +88,13 @@ impl TileView<'_> {
         painter.cut(&mut room, Direction::Left, 2.0);
 
         let targets = BUTTONS.map(|(_, action)| Target::PaneAction(pane.id, action));
-        let pointed_at = targets.iter().chain([&Target::Title(pane.id)]).any(|target| painter.is_hovered(*target));
+        // A link counts too, or it would move away as the pointer came.
+        let links = [Action::WakeAgent, Action::NeedsYou].map(|action| Target::PaneAction(pane.id, action));
+        let parts = targets.into_iter().chain(links).chain([Target::Title(pane.id)]);
+        let pointed_at = parts.into_iter().any(|target| painter.is_hovered(target));
         if pointed_at || (self.focused && room.width > painter.pixels(300.0)) {
-            for ((icon, action), target) in BUTTONS.into_iter().zip(targets) {
+            let count = if pane.agent.is_some() && room.width > painter.pixels(420.0) { 4 } else { 2 };
+            for ((icon, action), target) in BUTTONS.into_iter().zip(targets).take(count) {
                 icon_button(painter, &mut room, Direction::Right, icon, target, action_label(action));
             }
         }
@@ -96,13 +107,16 @@ impl TileView<'_> {
             painter.label(&mut room, Direction::Right, &Label::new(behind, theme.accent).size(SMALL), 10.0);
         }
 
+        pane.agent.iter().for_each(|agent| self.paint_agent(painter, &mut room, agent));
+
         // The state's word keeps its room, and a long name gives way.
         let word = Label::new(state::pane_word(pane), color);
         let kept = (painter.width(&word) + painter.pixels(10.0)).min(room.width * 3 / 5);
         room.width -= kept;
         let ink = if self.focused { theme.text } else { theme.text.mix(theme.dim, 0.4) };
-        painter.label(&mut room, Direction::Left, &Label::new(state::name(pane), ink).strong(), 0.0);
-        let program = Label::new(state::program(pane), theme.dim);
+        let (name, program) = state::names(self.context.mirror, pane);
+        painter.label(&mut room, Direction::Left, &Label::new(name, ink).strong(), 0.0);
+        let program = Label::new(program, theme.dim);
         if !program.text().is_empty() && painter.width(&program) + painter.pixels(8.0) <= room.width {
             painter.cut(&mut room, Direction::Left, 8.0);
             painter.label(&mut room, Direction::Left, &program, 0.0);
@@ -110,12 +124,73 @@ impl TileView<'_> {
         room.width += kept;
         painter.cut(&mut room, Direction::Left, 9.0);
         painter.label(&mut room, Direction::Left, &word, 9.0);
-        let detail =
-            if pane.exit.is_some() { Some(message!("exit-hint")) } else { pane.status.summary.message.clone() };
-        painter.label(&mut room, Direction::Left, &Label::new(detail.unwrap_or_default(), theme.dim), 12.0);
+        let (detail, action) = self.detail();
+        self.paint_link(painter, &mut room, Direction::Left, Label::new(detail, theme.dim), action);
         let folder = Label::new(state::folder_name(pane), theme.dim).size(SMALL);
-        if painter.width(&folder) <= room.width {
+        if pane.session.is_none() && painter.width(&folder) <= room.width {
             painter.label(&mut room, Direction::Right, &folder, 0.0);
         }
+    }
+
+    /// What follows the state's word, and what a click on it does.
+    fn detail(&self) -> (String, Option<Action>) {
+        let pane = self.pane;
+        match (state::trouble(pane), state::prompt(pane)) {
+            _ if pane.exit.is_some() && state::wakes(self.context.mirror, pane) => {
+                (message!("exit-hint-wake"), Some(Action::WakeAgent))
+            }
+            _ if pane.exit.is_some() => (message!("exit-hint"), None),
+            (Some(Trouble::RateLimited { resets, goes_on }), _) => {
+                (words::reset(*resets, *goes_on, self.context.time), Some(Action::NeedsYou))
+            }
+            (_, Some(prompt)) => (prompt.summary.clone(), None),
+            _ => (pane.status.summary.message.clone().unwrap_or_default(), None),
+        }
+    }
+
+    /// The mode in force, and the messages that are held.
+    fn paint_agent(&self, painter: &mut Painter<'_>, room: &mut Rect, agent: &AgentInfo) {
+        let theme = painter.theme;
+        match &agent.mode {
+            // However narrow the tile is, this one shows.
+            Some(mode) if mode.bypasses => {
+                let roomy = room.width > painter.pixels(420.0);
+                let label = Label::new(if roomy { mode.name.clone() } else { message!("mode-bypass") }, theme.failed);
+                let label = label.size(SMALL).strong();
+                let badge = room.cut(Direction::Right, painter.width(&label) + painter.pixels(14.0));
+                painter.wash(painter.inset(badge, 0.0, 4.0), 5.0, theme.failed, 0.18);
+                painter.label_centred(badge, &label);
+                painter.cut(room, Direction::Right, 8.0);
+            }
+            Some(mode) if room.width > painter.pixels(260.0) => {
+                painter.label(room, Direction::Right, &Label::new(&mode.name, theme.dim).size(SMALL), 10.0);
+            }
+            _ => {}
+        }
+        if agent.queued > 0 {
+            let held = match agent.hold.filter(|_| room.width > painter.pixels(440.0)) {
+                Some(hold) => message!("held-because", count = agent.queued, why = words::hold(hold)),
+                None => message!("held-count", count = agent.queued),
+            };
+            let label = Label::new(held, theme.accent).size(SMALL);
+            self.paint_link(painter, room, Direction::Right, label, Some(Action::Compose));
+        }
+    }
+
+    fn paint_link(
+        &self,
+        painter: &mut Painter<'_>,
+        room: &mut Rect,
+        side: Direction,
+        label: Label,
+        does: Option<Action>,
+    ) {
+        if let Some(action) = does {
+            let rect = { *room }.cut(side, painter.width(&label));
+            if painter.region(rect, Target::PaneAction(self.pane.id, action), Role::Button, action_label(action)) {
+                painter.fill(painter.inset(rect, -5.0, 4.0), 5.0, painter.theme.highlight);
+            }
+        }
+        painter.label(room, side, &label, 12.0);
     }
 }

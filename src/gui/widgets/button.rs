@@ -5,6 +5,7 @@ use accesskit::Role;
 use super::icon::{self, Icon};
 use super::painter::{CONTROL_RADIUS, Label, Painter, SMALL};
 use crate::base::geometry::{Direction, Rect};
+use crate::config::Theme;
 use crate::gui::target::Target;
 use crate::model::color::Rgb;
 
@@ -36,6 +37,20 @@ pub struct Button {
 }
 
 impl Button {
+    pub fn plain(theme: &Theme, label: String, key: Option<String>, target: Target) -> Self {
+        Self::colored((theme.text, theme.highlight), label, key, target)
+    }
+
+    /// The one that stands out.
+    pub fn filled(theme: &Theme, fill: Rgb, label: String, key: Option<String>, target: Target) -> Self {
+        Self::colored((theme.window, fill), label, key, target)
+    }
+
+    pub fn colored((ink, fill): (Rgb, Rgb), label: String, key: Option<String>, target: Target) -> Self {
+        let key = key.map(|key| Label::new(key, ink.mix(fill, 0.3)));
+        Self { label: Label::new(label, ink), icon: None, key, fill, target }
+    }
+
     pub fn width(&self, painter: &mut Painter<'_>) -> i32 {
         let key = self.key.as_ref().map_or(0, |key| painter.width(&key.clone().size(SMALL)) + painter.pixels(10.0));
         let icon = if self.icon.is_some() { painter.pixels(12.0) + painter.pixels(6.0) } else { 0 };
@@ -50,9 +65,7 @@ impl Button {
         painter.fill(rect, CONTROL_RADIUS, if hovered { self.fill.mix(painter.theme.text, 0.1) } else { self.fill });
         let mut inside = painter.inset(rect, 11.0, 0.0);
         if let Some((icon, color)) = self.icon {
-            let slot = painter.cut(&mut inside, Direction::Left, 12.0);
-            icon::paint(painter, slot, icon, color);
-            painter.cut(&mut inside, Direction::Left, 6.0);
+            icon::paint_in(painter, &mut inside, icon, color, 6.0);
         }
         painter.label(&mut inside, Direction::Left, &self.label, 0.0);
         if let Some(key) = &self.key {

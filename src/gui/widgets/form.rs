@@ -5,7 +5,7 @@ use accesskit::Role;
 use super::button::Button;
 use super::icon::{self, Icon};
 use super::list;
-use super::painter::{BODY, CONTROL_RADIUS, Label, Painter};
+use super::painter::{BODY, Label, Painter};
 use super::text_field::TextField;
 use crate::base::geometry::{Direction, Point, Rect};
 use crate::gui::target::Target;
@@ -125,9 +125,7 @@ impl Form {
             (self.accept.clone(), message!("key-enter"), accept, theme.window, true),
             (message!("cancel"), message!("key-escape"), theme.highlight, theme.text, false),
         ] {
-            let key = Some(Label::new(key, ink.mix(fill, 0.3)));
-            let button =
-                Button { label: Label::new(text, ink), icon: None, key, fill, target: Target::Button { accept } };
+            let button = Button::colored((ink, fill), text, Some(key), Target::Button { accept });
             button.paint(painter, &mut buttons, Direction::Right);
         }
     }
@@ -142,8 +140,7 @@ fn paint_field(painter: &mut Painter<'_>, mut row: Rect, field: &mut Field, inde
         &Label::new(&field.label, if focused { theme.text } else { theme.dim }),
         0.0,
     );
-    painter.fill(row, CONTROL_RADIUS, theme.palette.background);
-    painter.outline(row, CONTROL_RADIUS, if focused { theme.accent } else { theme.border });
+    painter.well(row, focused);
     let (mut inside, value) = (painter.inset(row, 9.0, 1.0), field.value());
     match &mut field.control {
         Control::Text { field, placeholder } => {

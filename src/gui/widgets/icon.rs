@@ -19,10 +19,25 @@ pub enum Icon {
     Zoom,
     Sidebar,
     Logo,
+    Question,
+    Lines,
+    Pencil,
+    Pause,
+    Branch,
+    Pin,
+    Archive,
+    Checkbox(bool),
 }
 
 /// Strokes are given on a square of this many units, each one logical pixel.
 const UNITS: f32 = 10.0;
+
+/// Takes the icon's width, and a gap, off the left of the room.
+pub fn paint_in(painter: &mut Painter<'_>, room: &mut Rect, icon: Icon, color: Rgb, gap: f32) {
+    let slot = painter.cut(room, Direction::Left, 12.0);
+    paint(painter, slot, icon, color);
+    painter.cut(room, Direction::Left, gap);
+}
 
 /// Draws the icon in the middle of the slot.
 pub fn paint(painter: &mut Painter<'_>, slot: Rect, icon: Icon, color: Rgb) {
@@ -41,6 +56,46 @@ pub fn paint(painter: &mut Painter<'_>, slot: Rect, icon: Icon, color: Rgb) {
         Icon::Chevron(Direction::Down) => &[[2.0, 3.5, 5.0, 6.5], [5.0, 6.5, 8.0, 3.5]],
         Icon::Chevron(Direction::Up) => &[[2.0, 6.5, 5.0, 3.5], [5.0, 3.5, 8.0, 6.5]],
         Icon::Zoom => &[[5.5, 1.5, 8.5, 1.5], [8.5, 1.5, 8.5, 4.5], [1.5, 5.5, 1.5, 8.5], [1.5, 8.5, 4.5, 8.5]],
+        Icon::Question => &[
+            [2.6, 2.4, 4.0, 0.8],
+            [4.0, 0.8, 6.2, 0.8],
+            [6.2, 0.8, 7.4, 2.8],
+            [7.4, 2.8, 5.0, 5.2],
+            [5.0, 5.2, 5.0, 6.2],
+            [5.0, 9.0, 5.0, 9.3],
+        ],
+        Icon::Lines => &[[1.0, 1.8, 9.0, 1.8], [1.0, 5.0, 9.0, 5.0], [1.0, 8.2, 6.0, 8.2]],
+        Icon::Pencil => &[
+            [1.0, 9.0, 1.6, 6.4],
+            [1.6, 6.4, 7.0, 1.0],
+            [7.0, 1.0, 9.0, 3.0],
+            [9.0, 3.0, 3.6, 8.4],
+            [3.6, 8.4, 1.0, 9.0],
+        ],
+        Icon::Pause => &[[3.0, 1.8, 3.0, 8.2], [7.0, 1.8, 7.0, 8.2]],
+        Icon::Branch => &[[2.5, 0.6, 2.5, 9.4], [2.5, 7.2, 7.5, 4.2], [7.5, 4.2, 7.5, 1.4]],
+        Icon::Pin => &[
+            [3.0, 1.0, 7.0, 1.0],
+            [3.6, 1.0, 3.0, 5.5],
+            [6.4, 1.0, 7.0, 5.5],
+            [1.6, 5.8, 8.4, 5.8],
+            [5.0, 6.0, 5.0, 9.6],
+        ],
+        Icon::Archive => &[
+            [0.6, 2.0, 9.4, 2.0],
+            [1.5, 2.0, 1.5, 8.5],
+            [8.5, 2.0, 8.5, 8.5],
+            [1.5, 8.5, 8.5, 8.5],
+            [4.0, 5.0, 6.0, 5.0],
+        ],
+        Icon::Checkbox(marked) => {
+            let frame = painter.inset(square, -2.0, -2.0);
+            if marked {
+                painter.fill(frame, 3.0, color);
+                return paint(painter, slot, Icon::Tick, painter.theme.window);
+            }
+            return painter.outline(frame, 3.0, color);
+        }
         Icon::Ring => return painter.shape(circle(1.2), square, color, 1.0),
         Icon::HalfCircle => {
             painter.shape(circle(1.2), square, color, 1.0);

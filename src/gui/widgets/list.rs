@@ -14,13 +14,15 @@ pub struct Entry {
     pub icon: Option<(Icon, Rgb)>,
     /// Follows the label, and gives way first.
     pub detail: Option<Label>,
+    /// The detail matters as much as the label, and keeps up to half of the room.
+    pub shares: bool,
     /// At the right edge.
     pub trailing: Option<Label>,
     pub depth: u8,
-    /// Whether its children are shown, and the arrow's target.
-    pub fold: Option<(bool, Target)>,
-    /// A heading has none.
+    /// At the right edge, with its name.
+    pub button: Option<(Icon, Target, String)>,
     pub target: Option<Target>,
+    pub heading: bool,
     pub chosen: bool,
 }
 
@@ -32,14 +34,20 @@ impl Entry {
             detail: None,
             trailing: None,
             depth: 0,
-            fold: None,
+            shares: false,
+            button: None,
+            heading: false,
             target: Some(target),
             chosen: false,
         }
     }
 
     pub fn heading(text: &str, color: Rgb) -> Self {
-        Self { target: None, ..Self::new(Label::new(text.to_uppercase(), color).size(10.5).strong(), Target::Panel) }
+        Self {
+            target: None,
+            heading: true,
+            ..Self::new(Label::new(text.to_uppercase(), color).size(10.5).strong(), Target::Panel)
+        }
     }
 }
 
@@ -56,51 +64,66 @@ impl List {
         self.first = self.first.saturating_add_signed(rows);
     }
 
-    /// Only visible rows are laid out.
     pub fn paint(&mut self, painter: &mut Painter<'_>, area: Rect, row_height: f32, role: Role, entries: &[Entry]) {
-        let visible = (area.height / painter.pixels(row_height)).max(1) as usize;
         let chosen = entries.iter().rposition(|entry| entry.chosen);
+        for (index, row) in self.rows(painter, area, row_height, entries.len(), chosen) {
+            paint_entry(painter, row, role, &entries[index]);
+        }
+    }
+
+    /// Draws the scrollbar, and gives the rows that are on view.
+    pub fn rows(
+        &mut self,
+        painter: &mut Painter<'_>,
+        area: Rect,
+        row_height: f32,
+        count: usize,
+        chosen: Option<usize>,
+    ) -> Vec<(usize, Rect)> {
+        let visible = (area.height / painter.pixels(row_height)).max(1) as usize;
         if let Some(index) = chosen.filter(|_| chosen != self.revealed) {
-            let with_heading = index - usize::from(index > 0 && entries[index - 1].target.is_none());
-            self.first = self.first.min(with_heading).max((index + 1).saturating_sub(visible));
+            // The row above may be its heading.
+            self.first = self.first.min(index.saturating_sub(1)).max((index + 1).saturating_sub(visible));
         }
         self.revealed = chosen;
-        self.first = self.first.min(entries.len().saturating_sub(visible));
+        self.first = self.first.min(count.saturating_sub(visible));
         let mut room = area;
         let track = painter.cut(&mut room, Direction::Right, 8.0);
         painter.cut(&mut room, Direction::Left, 8.0);
-        for entry in entries.iter().skip(self.first).take(visible) {
-            let row = painter.cut(&mut room, Direction::Up, row_height);
-            paint_entry(painter, row, role, entry);
-        }
-        let extent = Extent { total: entries.len() as u64, visible: visible as u64, offset: self.first as u64 };
+        let extent = Extent { total: count as u64, visible: visible as u64, offset: self.first as u64 };
         scrollbar::paint(painter, track, extent, false);
+        (self.first..count)
+            .take(visible)
+            .map(|index| (index, painter.cut(&mut room, Direction::Up, row_height)))
+            .collect()
     }
 }
 
-fn paint_entry(painter: &mut Painter<'_>, row: Rect, role: Role, entry: &Entry) {
-    let mut room = painter.inset(row, 8.0, 0.0);
-    match entry.target {
-        Some(target) => {
-            let hovered = painter.region(row, target, role, entry.label.text().to_owned());
-            if entry.chosen || hovered {
-                painter.wash(row, CONTROL_RADIUS, painter.theme.highlight, if entry.chosen { 1.0 } else { 0.55 });
-            }
-        }
-        // A heading sits nearer to the rows below it than to those above.
-        None => drop(painter.cut(&mut room, Direction::Up, 7.0)),
+/// What shows that a row is chosen or pointed at.
+pub fn paint_ground(painter: &mut Painter<'_>, row: Rect, target: Target, role: Role, label: &str, chosen: bool) {
+    if painter.region(row, target, role, label.to_owned()) || chosen {
+        painter.wash(row, CONTROL_RADIUS, painter.theme.highlight, if chosen { 1.0 } else { 0.55 });
     }
+}
+
+pub fn paint_entry(painter: &mut Painter<'_>, mut row: Rect, role: Role, entry: &Entry) {
+    if entry.heading {
+        // A heading sits nearer to the rows below it than to those above.
+        painter.cut(&mut row, Direction::Up, 7.0);
+    }
+    if let Some(target) = entry.target {
+        paint_ground(painter, row, target, role, entry.label.text(), entry.chosen);
+    }
+    let mut room = painter.inset(row, 8.0, 0.0);
     painter.cut(&mut room, Direction::Left, 16.0 * f32::from(entry.depth));
     if let Some((icon, color)) = entry.icon {
-        let slot = painter.cut(&mut room, Direction::Left, 12.0);
-        icon::paint(painter, slot, icon, color);
-        painter.cut(&mut room, Direction::Left, 8.0);
+        icon::paint_in(painter, &mut room, icon, color, 8.0);
     }
-    if let Some((open, target)) = entry.fold {
-        let slot = painter.cut(&mut room, Direction::Right, 16.0);
-        let hovered = painter.region(slot, target, Role::DisclosureTriangle, entry.label.text().to_owned());
-        let arrow = Icon::Chevron(if open { Direction::Down } else { Direction::Right });
-        icon::paint(painter, slot, arrow, if hovered { painter.theme.text } else { painter.theme.dim });
+    if let Some((icon, target, name)) = &entry.button {
+        room.width += painter.pixels(6.0);
+        let slot = painter.cut(&mut room, Direction::Right, 22.0);
+        let hovered = painter.region(slot, *target, Role::Button, name.clone());
+        icon::paint(painter, slot, *icon, if hovered { painter.theme.text } else { painter.theme.dim });
     }
     if let Some(trailing) = &entry.trailing {
         let mut half = room;
@@ -108,7 +131,11 @@ fn paint_entry(painter: &mut Painter<'_>, row: Rect, role: Role, entry: &Entry) 
         painter.label(&mut half, Direction::Right, &trailing.clone().size(SMALL), 8.0);
         room.width = reserved.width + half.width;
     }
+    let shared = entry.detail.as_ref().filter(|_| entry.shares);
+    let kept = shared.map_or(0, |detail| painter.width(detail).min(room.width / 2));
+    room.width -= kept;
     painter.label(&mut room, Direction::Left, &entry.label, 7.0);
+    room.width += kept;
     if let Some(detail) = &entry.detail {
         painter.label(&mut room, Direction::Left, detail, 0.0);
     }

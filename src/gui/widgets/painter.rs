@@ -5,16 +5,19 @@ use std::rc::Rc;
 
 use accesskit::Role;
 
+use super::wrap::wrap;
 use crate::base::geometry::{Direction, Point, Rect, Size};
 use crate::config::Theme;
 use crate::gui::scene::{Form, Layer, Region, Scene, Shape, Text};
 use crate::gui::target::Target;
-use crate::gui::text::{Shaped, Specification, Typesetter};
+use crate::gui::text::{Face, Shaped, Specification, Typesetter};
 use crate::model::color::Rgb;
 
 /// Sizes and radii in this module's interface are in logical pixels; rectangles are in real ones.
 pub const BODY: f32 = 13.0;
 pub const SMALL: f32 = 11.5;
+/// The height of a row of wrapped text.
+pub const ROW: f32 = 20.0;
 pub const CONTROL_RADIUS: f32 = 6.0;
 const PANEL_RADIUS: f32 = 10.0;
 
@@ -27,13 +30,13 @@ pub struct Label {
     text: String,
     color: Rgb,
     size: f32,
-    strong: bool,
+    face: Face,
     accents: Vec<(Range<usize>, Rgb)>,
 }
 
 impl Label {
     pub fn new(text: impl Into<String>, color: Rgb) -> Self {
-        Self { text: text.into(), color, size: BODY, strong: false, accents: Vec::new() }
+        Self { text: text.into(), color, size: BODY, face: Face::Plain, accents: Vec::new() }
     }
 
     pub fn size(self, size: f32) -> Self {
@@ -41,7 +44,11 @@ impl Label {
     }
 
     pub fn strong(self) -> Self {
-        Self { strong: true, ..self }
+        self.face(Face::Strong)
+    }
+
+    pub fn face(self, face: Face) -> Self {
+        Self { face, ..self }
     }
 
     pub fn accents(self, accents: Vec<(Range<usize>, Rgb)>) -> Self {
@@ -194,12 +201,34 @@ impl<'frame> Painter<'frame> {
         self.scene.caret = Some(caret);
     }
 
+    /// The sunken box of a field.
+    pub fn well(&mut self, rect: Rect, focused: bool) {
+        self.fill(rect, CONTROL_RADIUS, self.theme.palette.background);
+        self.outline(rect, CONTROL_RADIUS, if focused { self.theme.accent } else { self.theme.border });
+    }
+
+    fn tenths(&self, size: f32) -> u32 {
+        (size * self.scale * 10.0).round() as u32
+    }
+
+    /// The bytes of each row.
+    pub fn wrap(&mut self, text: &str, (face, size): (Face, f32), width: i32) -> Vec<Range<usize>> {
+        let (tenths, mut ascii) = (self.tenths(size), [None; 128]);
+        wrap(text, width as f32, |character| {
+            let mut measure = || self.typesetter.advance(character, face, tenths);
+            match ascii.get_mut(character as usize) {
+                Some(known) => *known.get_or_insert_with(measure),
+                None => measure(),
+            }
+        })
+    }
+
     /// `limit` is a width and a number of lines.
     pub fn typeset(&mut self, label: &Label, limit: Option<(i32, usize)>) -> Rc<Shaped> {
         self.typesetter.shape(Specification {
             text: label.text.clone(),
-            size_tenths: (label.size * self.scale * 10.0).round() as u32,
-            strong: label.strong,
+            size_tenths: self.tenths(label.size),
+            face: label.face,
             accents: label.accents.clone(),
             limit,
         })

@@ -11,6 +11,7 @@ use crate::base::geometry::{Direction, Point, Rect};
 use crate::gui::target::Target;
 
 const MOST: usize = 3;
+const REMEMBERED: usize = 50;
 const WIDTH: f32 = 380.0;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,6 +27,15 @@ pub struct Toast {
 pub struct Toasts {
     shown: Vec<(u64, Instant, Toast)>,
     count: u64,
+    /// The latest come last. They can be read in full after they have left.
+    pub history: Vec<Toast>,
+}
+
+impl Toast {
+    /// Whether its four lines may not hold it all.
+    pub fn is_long(&self) -> bool {
+        self.body.len() > 150
+    }
 }
 
 impl Toasts {
@@ -34,12 +44,23 @@ impl Toasts {
         self.shown.retain(|(_, _, old)| *old != toast && (old.pane.is_none() || old.pane != toast.pane));
         self.shown.drain(..self.shown.len().saturating_sub(MOST - 1));
         self.count += 1;
-        self.shown.push((self.count, now + Duration::from_secs(if toast.failure { 12 } else { 5 }), toast));
+        self.history.retain(|old| *old != toast);
+        self.history.drain(..self.history.len().saturating_sub(REMEMBERED - 1));
+        self.history.push(toast.clone());
+        self.shown.push((
+            self.count,
+            now + Duration::from_secs(if toast.failure || toast.is_long() { 12 } else { 5 }),
+            toast,
+        ));
     }
 
     pub fn dismiss(&mut self, number: u64) -> Option<Toast> {
         let index = self.shown.iter().position(|(shown, ..)| *shown == number)?;
         Some(self.shown.remove(index).2)
+    }
+
+    pub fn has_failure(&self) -> bool {
+        self.shown.iter().any(|(.., toast)| toast.failure)
     }
 
     pub fn deadline(&self) -> Option<Instant> {

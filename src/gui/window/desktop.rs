@@ -12,6 +12,7 @@ use crate::message;
 pub enum Chore {
     Copy(Board, String),
     Paste(Board, u32),
+    PasteImage(u32),
     Open(String),
 }
 
@@ -38,19 +39,7 @@ impl Desktop {
         let (chores, received) = mpsc::channel();
         std::thread::Builder::new().name("desktop".into()).spawn(move || {
             for chore in received {
-                let title = match chore {
-                    Chore::Copy(..) => message!("copy-failed"),
-                    Chore::Paste(..) => message!("paste-failed"),
-                    Chore::Open(_) => message!("link-failed"),
-                };
-                let ticket = if let Chore::Paste(_, ticket) = chore { Some(ticket) } else { None };
-                let text = perform(chore, &mut clipboard).unwrap_or_else(|error| {
-                    post.send(Wake::Failed { title, cause: format!("{error:#}") });
-                    None
-                });
-                if let Some(ticket) = ticket {
-                    post.send(Wake::Pasted { ticket, text });
-                }
+                perform(chore, &mut clipboard, &post);
             }
         })?;
         Ok(Self { chores })
@@ -63,22 +52,48 @@ impl Desktop {
     }
 }
 
-/// Gives the text of a paste.
-fn perform(chore: Chore, clipboard: &mut Option<Clipboard>) -> Result<Option<String>> {
-    if let Chore::Open(address) = chore {
-        open::that_detached(address)?;
-        return Ok(None);
+fn perform(chore: Chore, clipboard: &mut Option<Clipboard>, post: &Post) {
+    fn or_tell<Value: Default>(result: Result<Value>, title: String, post: &Post) -> Value {
+        result.map_err(|error| post.send(Wake::Failed { title, cause: format!("{error:#}") })).unwrap_or_default()
     }
-    let clipboard = match clipboard {
+    match chore {
+        Chore::Open(address) => {
+            or_tell(open::that_detached(address).map_err(Into::into), message!("link-failed"), post)
+        }
+        Chore::Copy(board, text) => {
+            or_tell(opened(clipboard).and_then(|clipboard| clipboard.copy(board, text)), message!("copy-failed"), post)
+        }
+        Chore::Paste(board, ticket) => {
+            let text = opened(clipboard).and_then(|clipboard| clipboard.paste(board));
+            post.send(Wake::Pasted { ticket, text: or_tell(text, message!("paste-failed"), post) });
+        }
+        Chore::PasteImage(ticket) => {
+            post.send(Wake::PastedImage { ticket, image: or_tell(image(), message!("paste-failed"), post) })
+        }
+    }
+}
+
+fn opened(clipboard: &mut Option<Clipboard>) -> Result<&mut Clipboard> {
+    Ok(match clipboard {
         Some(clipboard) => clipboard,
         None => clipboard.insert(Clipboard::System(arboard::Clipboard::new()?)),
+    })
+}
+
+/// The clipboard's picture as a PNG file. On Wayland it comes through XWayland, since our client there has only text.
+fn image() -> Result<Option<Vec<u8>>> {
+    let image = match arboard::Clipboard::new()?.get_image() {
+        Err(arboard::Error::ContentNotAvailable) => return Ok(None),
+        image => image?,
     };
-    match chore {
-        Chore::Copy(board, text) => clipboard.copy(board, text)?,
-        Chore::Paste(board, _) => return clipboard.paste(board),
-        Chore::Open(_) => {}
-    }
-    Ok(None)
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, image.width.try_into()?, image.height.try_into()?);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&image.bytes)?;
+    writer.finish()?;
+    Ok(Some(file))
 }
 
 impl Clipboard {
@@ -103,9 +118,12 @@ impl Clipboard {
     fn paste(&mut self, board: Board) -> Result<Option<String>> {
         let text = match (self, board) {
             #[cfg(target_os = "linux")]
-            (Self::Wayland(wayland), Board::Clipboard) => return Ok(Some(wayland.load()?)),
-            #[cfg(target_os = "linux")]
-            (Self::Wayland(wayland), Board::Selection) => return Ok(Some(wayland.load_primary()?)),
+            (Self::Wayland(wayland), _) => {
+                return match if board == Board::Clipboard { wayland.load() } else { wayland.load_primary() } {
+                    Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
+                    text => Ok(Some(text?)),
+                };
+            }
             #[cfg(target_os = "linux")]
             (Self::System(system), Board::Selection) => {
                 arboard::GetExtLinux::clipboard(system.get(), arboard::LinuxClipboardKind::Primary).text()

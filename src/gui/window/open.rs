@@ -13,6 +13,7 @@ use super::desktop::{Chore, Desktop};
 use super::pacer::{Pacer, Wants};
 use super::presenter::Presenter;
 use super::{Wake, keys};
+use crate::base::Time;
 use crate::base::geometry::{Axis, Point, Rect, Size};
 use crate::client::Sender;
 use crate::gui::stage::Stage;
@@ -81,7 +82,7 @@ impl OpenWindow {
 
     pub fn window_event(&mut self, event: WindowEvent) -> Result<()> {
         let Stage { workbench, scene, .. } = &mut self.stage;
-        workbench.now = Instant::now();
+        workbench.set_clocks(Instant::now(), Time::now());
         match event {
             WindowEvent::RedrawRequested => {
                 self.repaint |= !std::mem::take(&mut self.redraw_asked);
@@ -142,7 +143,7 @@ impl OpenWindow {
 
     pub fn wake(&mut self, wake: Wake) -> Result<()> {
         let workbench = &mut self.stage.workbench;
-        workbench.now = Instant::now();
+        workbench.set_clocks(Instant::now(), Time::now());
         match wake {
             Wake::Daemon(message) => {
                 if let ServerMessage::Event(Event::Screens { echo, .. }) = message {
@@ -153,6 +154,7 @@ impl OpenWindow {
             Wake::Disconnected(_) if self.closing => {}
             Wake::Disconnected(cause) => return Err(cause.unwrap_or_else(|| anyhow!("the daemon has ended"))),
             Wake::Pasted { ticket, text } => workbench.paste(ticket, text),
+            Wake::PastedImage { ticket, image } => workbench.paste_image(ticket, image),
             Wake::Failed { title, cause } => workbench.fail(title, cause),
         }
         self.perform_effects();
@@ -171,6 +173,13 @@ impl OpenWindow {
                 Effect::Send(message) => self.send(message),
                 Effect::Copy(board, text) => self.desktop.ask(Chore::Copy(board, text)),
                 Effect::Paste(board, ticket) => self.desktop.ask(Chore::Paste(board, ticket)),
+                Effect::PasteImage(ticket) => self.desktop.ask(Chore::PasteImage(ticket)),
+                Effect::Raise => {
+                    self.window.set_minimized(false);
+                    self.window.focus_window();
+                    // Wayland lets no window take the focus, but its compositors act on this.
+                    self.window.request_user_attention(Some(UserAttentionType::Informational));
+                }
                 Effect::OpenLink(address) => self.desktop.ask(Chore::Open(address)),
                 Effect::AskForAttention => self.window.request_user_attention(Some(UserAttentionType::Informational)),
                 Effect::ToggleFullscreen => {
@@ -186,7 +195,7 @@ impl OpenWindow {
     /// Runs when the events are used up, and says how long the loop may sleep.
     pub fn rest(&mut self) -> ControlFlow {
         let now = Instant::now();
-        self.stage.workbench.now = now;
+        self.stage.workbench.set_clocks(now, Time::now());
         if self.stage.workbench.deadline().is_some_and(|deadline| deadline <= now) {
             self.stage.workbench.tick();
         }

@@ -2,11 +2,14 @@
 
 use super::daemon::Pending;
 use super::modal::Modal;
+use super::sessions::Subject;
 use super::{Board, Effect, Mode, Workbench};
 use crate::base::PaneId;
 use crate::base::geometry::Direction::{Down, Left, Right, Up};
 use crate::gui::terminal::line::{is_safe_to_open, visible_links};
-use crate::gui::views::palette::{Choice, Palette};
+use crate::gui::views::choice::{self, Candidate, Choice};
+use crate::gui::views::palette::{Kind, Palette};
+use crate::gui::views::sessions;
 use crate::message;
 use crate::model::action::Action;
 use crate::model::layout::{LayoutCommand, Place, Preset};
@@ -15,17 +18,32 @@ use crate::protocol::{Placement, Request};
 
 impl Workbench {
     pub fn run(&mut self, action: Action) {
-        self.run_on(self.mirror.focused(), action);
+        let subject = self.subject();
+        self.run_for(subject, action);
     }
 
     /// `pane` is the one that has the focus, or is about to have it.
     pub(super) fn run_on(&mut self, pane: Option<PaneId>, action: Action) {
+        self.run_for(self.subject_here(pane), action);
+    }
+
+    pub(super) fn run_for(&mut self, subject: Subject, action: Action) {
         self.chrome_changed = true;
+        let pane = subject.pane;
         let (active, tabs) = self.mirror.desk.as_ref().map_or((0, 0), |desk| (desk.active, desk.tabs.len()));
         let settings = std::sync::Arc::clone(&self.mirror.settings);
         match action {
             Action::Palette => self.open(Modal::Palette(Box::new(Palette::general(&self.mirror, "")))),
-            Action::SwitchPane => self.open(Modal::Palette(Box::new(Palette::general(&self.mirror, "@")))),
+            Action::SwitchPane => {
+                let mut panes = choice::everything(&self.mirror);
+                panes.retain(|candidate| matches!(candidate.choice, Choice::Pane(_)));
+                self.open(Modal::Palette(Box::new(Palette::new(
+                    Kind::Picker,
+                    message!("action-switch-pane"),
+                    "",
+                    panes,
+                ))));
+            }
             Action::ChooseTheme => {
                 self.pick(message!("pick-theme"), &settings.theme_names, &settings.theme.name, Choice::Theme)
             }
@@ -36,6 +54,43 @@ impl Workbench {
             Action::Settings => self.edit_settings(),
             Action::RenameTab => self.rename_tab(active),
             Action::NextAttention => self.go_to_next_blocked(),
+            Action::NeedsYou => self.open_inbox(pane),
+            Action::RecentNotes => self.show_notes(),
+
+            Action::NewSession => self.open_launcher(subject.workspace, None),
+            Action::SwitchSession => {
+                self.open(Modal::Palette(Box::new(Palette::general(&self.mirror, "@"))));
+                subject.sessions.first().into_iter().for_each(|session| self.ask_for_sites(*session));
+            }
+            Action::NextSession => self.step_session(1),
+            Action::PreviousSession => self.step_session(-1),
+            Action::Sessions => {
+                let name =
+                    subject.workspace.map(|workspace| sessions::workspace_name(&self.mirror, workspace).to_owned());
+                self.open_overview(&name.unwrap_or_default());
+            }
+            Action::PinSession
+            | Action::RenameSession
+            | Action::SetApprovals
+            | Action::AddAgent
+            | Action::SwitchWorktree
+            | Action::InterruptSession
+            | Action::SleepSession
+            | Action::ResumeSession
+            | Action::ArchiveSession
+            | Action::RemoveSession
+            | Action::RestoreSession
+            | Action::PurgeSession => self.act_on_sessions(subject.sessions, action),
+            Action::OpenWorkspace => self.pick_folders(Vec::new()),
+            Action::RenameWorkspace | Action::ForgetWorkspace => self.act_on_workspace(&subject, action),
+            Action::Compose
+            | Action::Transcript
+            | Action::DeliverNow
+            | Action::WithdrawMessage
+            | Action::InterruptAgent
+            | Action::WakeAgent
+            | Action::GoOnAtReset
+            | Action::ExplainState => self.act_on_agent(&subject, action),
 
             Action::NewPane => self.start_shell(Place::Anywhere),
             Action::SplitRight => self.start_shell(Place::Beside(Right)),
@@ -127,13 +182,15 @@ impl Workbench {
         let after_focused =
             blocked.iter().position(|pane| Some(*pane) == self.mirror.focused()).map_or(0, |index| index + 1);
         match blocked.get(after_focused).or(blocked.first()) {
-            Some(pane) => self.change_desk(Request::Show(*pane)),
+            Some(pane) => self.go_to(*pane),
             None => self.inform(message!("nobody-needs-you"), String::new()),
         }
     }
 
     fn pick(&mut self, placeholder: String, names: &[String], current: &str, choice: fn(String) -> Choice) {
-        self.open(Modal::Palette(Box::new(Palette::picker(placeholder, names, current, choice))));
+        let candidates = names.iter().map(|name| Candidate::new(choice(name.clone()), name)).collect();
+        let picker = Palette::new(Kind::Picker, placeholder, "", candidates).starting_at(&choice(current.into()));
+        self.open(Modal::Palette(Box::new(picker)));
     }
 
     fn pick_link(&mut self, pane: Option<PaneId>) {

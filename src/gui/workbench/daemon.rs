@@ -4,11 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::modal::Modal;
+use super::replies::Wanted;
+use super::sheets::Sheet;
 use super::{Board, Effect, Workbench};
 use crate::base::PaneId;
+use crate::gui::views::state;
 use crate::gui::widgets::toast::Toast;
 use crate::message;
-use crate::model::pane::State;
+use crate::model::pane::{PaneInfo, State};
 use crate::model::query::{Answer, Query};
 use crate::protocol::{ClientMessage, Errand, Event, Notice, Reply, Request, ServerMessage};
 
@@ -22,6 +25,9 @@ pub enum Pending {
     Close(Vec<PaneId>),
     /// The clipboard answers this one. With no pane, the text is for a field.
     Paste(Option<PaneId>),
+    /// For the draft of this pane, where the clipboard has no text.
+    Image(PaneId),
+    Wanted(Wanted),
     Settings,
     Query {
         pane: PaneId,
@@ -77,6 +83,7 @@ impl Workbench {
         self.chrome_changed = true;
         match (pending, result) {
             (Pending::Close(panes), Ok(Reply::Busy(programs))) => self.confirm_closing(panes, &programs),
+            (Pending::Wanted(wanted), result) => self.came(wanted, result),
             (Pending::Settings, result) => self.settings_saved(result.err()),
             (Pending::Query { pane, epoch, purpose }, Ok(Reply::Answer(answer))) => {
                 self.answered(pane, epoch, purpose, answer)
@@ -89,7 +96,7 @@ impl Workbench {
                     self.answered(pane, epoch, purpose, Answer::Stale);
                 }
             }
-            (Pending::Close(_) | Pending::Desk | Pending::Paste(_), Err(cause)) => {
+            (Pending::Close(_) | Pending::Desk | Pending::Paste(_) | Pending::Image(_), Err(cause)) => {
                 self.fail(message!("request-failed"), cause)
             }
             (_, Ok(_)) => {}
@@ -98,11 +105,15 @@ impl Workbench {
 
     fn event(&mut self, event: Event) {
         let (rearranges, resets) = (matches!(event, Event::Desk(_)), matches!(event, Event::Settings(_)));
+        if matches!(&event, Event::Desk(desk) if self.declines(desk)) {
+            return;
+        }
         self.notice_change(&event);
         match self.mirror.apply(event) {
             None if rearranges => self.arrange(),
             None if resets => self.palette = Arc::new(self.mirror.settings.theme.palette.clone()),
             Some(Event::DeskClosed) => self.effects.push(Effect::Close),
+            Some(Event::Raise) => self.effects.push(Effect::Raise),
             Some(Event::Clipboard(text)) => self.effects.push(Effect::Copy(Board::Clipboard, text)),
             Some(Event::Failed(cause)) => self.fail(message!("request-failed"), cause),
             Some(Event::Notice { pane, notice, .. }) => self.notice(pane, notice),
@@ -145,11 +156,17 @@ impl Workbench {
                 return;
             }
             Event::Pane(pane) => {
-                let was_blocked = self.mirror.panes.get(&pane.id).is_some_and(|old| old.state() == State::Blocked);
-                if pane.state() == State::Blocked && !was_blocked {
+                let old = self.mirror.panes.get(&pane.id);
+                let asks = |pane: &PaneInfo| (pane.state(), state::prompt(pane).map(|prompt| prompt.number));
+                let holds = |pane: &PaneInfo| pane.agent.as_ref().map(|agent| (agent.queued, agent.hold));
+                let queue_changed = old.map(holds) != Some(holds(pane));
+                if pane.state() == State::Blocked && old.map(asks) != Some(asks(pane)) {
                     self.effects.extend((!self.focused).then_some(Effect::AskForAttention));
                     // A key that was already down must not answer a question that nobody has read.
                     self.held.values_mut().for_each(|held| held.repeats &= held.pane != pane.id);
+                }
+                if queue_changed && self.composing() == Some(pane.id) {
+                    self.ask_for_queue(pane.id, false);
                 }
             }
             Event::PaneClosed(pane) => {
@@ -159,10 +176,19 @@ impl Workbench {
             Event::SettingsProblem(Some(problem)) => self.fail(message!("settings-problem"), problem.clone()),
             Event::Desk(desk) => {
                 // A menu acts on the focused pane, so it must not outlast a change of focus that it did not ask for.
-                let asked = self.pending.values().any(|pending| matches!(pending, Pending::Desk));
+                let is_move = |pending: &Pending| matches!(pending, Pending::Desk | Pending::Wanted(Wanted::Turn(_)));
+                let asked = self.pending.values().any(is_move);
                 let moved = !asked && desk.focused() != self.mirror.focused();
-                self.modal.take_if(|modal| moved && matches!(modal, Modal::Menu(_)));
+                self.modal.take_if(|modal| moved && matches!(modal, Modal::Menu(_, None)));
             }
+            Event::Sessions(sessions) if sessions.iter().any(|it| !self.mirror.sessions.contains_key(&it.id)) => {
+                for sheet in &mut self.sheets.stack {
+                    if let Sheet::Overview(overview) = sheet {
+                        overview.refresh();
+                    }
+                }
+            }
+            Event::Sessions(_) | Event::SessionGone(_) | Event::Workspaces(_) => {}
             Event::Settings(_) | Event::SettingsProblem(None) => {}
             _ => return,
         }
@@ -173,7 +199,7 @@ impl Workbench {
         if !self.focused {
             self.effects.push(Effect::AskForAttention);
         }
-        let name = self.mirror.panes.get(&pane).map(|pane| pane.name().to_owned()).unwrap_or_default();
+        let name = self.mirror.panes.get(&pane).map(|pane| state::who(&self.mirror, pane)).unwrap_or_default();
         match notice {
             Notice::Bell => {}
             // The person is looking at that pane already.

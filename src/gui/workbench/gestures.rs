@@ -8,10 +8,13 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::daemon::{Pending, Purpose};
+use super::modal::Modal;
+use super::replies::Wanted;
 use super::{Board, Workbench};
 use crate::base::PaneId;
 use crate::base::geometry::Point;
 use crate::gui::scene::Scene;
+use crate::gui::views::palette::Kind;
 use crate::message;
 use crate::model::action::Action;
 use crate::model::input::{Input, Key, KeyEvent, KeyPhase, Modifiers, MouseButton};
@@ -97,7 +100,10 @@ impl Workbench {
         while !self.must_wait()
             && let Some(gesture) = self.gestures.pop_front()
         {
-            self.patience = None;
+            // It was made before whatever has come on the screen since.
+            if self.patience.take().is_some() {
+                self.disarm();
+            }
             match gesture {
                 Gesture::Key(event) => typed |= self.on_key(event),
                 Gesture::Modifiers(modifiers) => {
@@ -131,10 +137,21 @@ impl Workbench {
                 // These go by the matches of the text that was typed before them, and a caret's keys by the screen.
                 Some(Gesture::Key(event)) => {
                     (matches!(event.chord.key, Key::Enter | Key::Escape | Key::Up | Key::Down) && unsearched())
+                        || (matches!(event.chord.key, Key::Enter | Key::Tab) && self.is_completing())
                         || self.mirror.focused().is_some_and(|pane| self.is_selecting(pane) && self.awaits_screen(pane))
                 }
                 _ => false,
             }
+    }
+
+    /// Whether rows that the open list will get could change what it takes.
+    fn is_completing(&self) -> bool {
+        let picks_site = matches!(&self.modal, Some(Modal::Palette(palette)) if matches!(palette.kind, Kind::Open(_)));
+        self.is_covered()
+            && self.awaits(|wanted| {
+                matches!(wanted, Wanted::Folders | Wanted::Files(..))
+                    || (picks_site && matches!(wanted, Wanted::Sites(_)))
+            })
     }
 
     pub(super) fn awaits_screen(&self, pane: PaneId) -> bool {
@@ -146,7 +163,10 @@ impl Workbench {
         if self.patience.take_if(|patience| *patience <= self.now).is_none() {
             return;
         }
-        self.pending.retain(|_, pending| !holds_up_gestures(pending));
+        let completes = |pending: &Pending| {
+            matches!(pending, Pending::Wanted(Wanted::Folders | Wanted::Files(..) | Wanted::Sites(_)))
+        };
+        self.pending.retain(|_, pending| !holds_up_gestures(pending) && !completes(pending));
         self.gestures.retain(|gesture| match gesture {
             Gesture::Key(event) => event.phase == KeyPhase::Release,
             Gesture::Insert(..) | Gesture::Press(..) | Gesture::Read(..) => false,
@@ -160,7 +180,8 @@ impl Workbench {
 
 fn holds_up_gestures(pending: &Pending) -> bool {
     match pending {
-        Pending::Desk | Pending::Close(_) | Pending::Paste(_) | Pending::Settings => true,
+        Pending::Desk | Pending::Close(_) | Pending::Paste(_) | Pending::Image(_) | Pending::Settings => true,
+        Pending::Wanted(wanted) => matches!(wanted, Wanted::Turn(_) | Wanted::TurnBack | Wanted::Workspace(_)),
         // A paste may follow.
         Pending::Query { purpose, .. } => matches!(purpose, Purpose::Copy(Board::Clipboard)),
     }

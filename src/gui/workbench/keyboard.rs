@@ -2,10 +2,14 @@
 
 use super::daemon::Pending;
 use super::modal::Modal;
+use super::sheets::Sheet;
 use super::{Board, Effect, Mode, Workbench};
 use crate::base::PaneId;
 use crate::config::KeyContext;
-use crate::gui::widgets::text_field::{Edit, TextField};
+use crate::gui::target::Command;
+use crate::gui::views::state;
+use crate::gui::widgets::text_field::{Edit, LONGEST_AREA, TextField};
+use crate::message;
 use crate::model::action::Action;
 use crate::model::input::{Chord, Input, Key, KeyEvent, KeyPhase, Modifiers};
 use crate::protocol::Request;
@@ -43,6 +47,13 @@ fn may_repeat(action: Action) -> bool {
     matches!(action, FocusLeft | FocusRight | FocusUp | FocusDown | FocusNext | FocusPrevious | NextTab | PreviousTab)
         || matches!(action, ResizeLeft | ResizeRight | ResizeUp | ResizeDown | FontLarger | FontSmaller)
         || matches!(action, ScrollPageUp | ScrollPageDown | PreviousPrompt | NextPrompt)
+        || matches!(action, NextSession | PreviousSession)
+}
+
+/// These keys work in a sheet too.
+fn leads_on(action: Action) -> bool {
+    use Action::*;
+    matches!(action, NewSession | Sessions | NeedsYou | Compose | Transcript | NextAttention)
 }
 
 impl Workbench {
@@ -96,7 +107,7 @@ impl Workbench {
         let is_prefix = keymap.prefix.is_some() && chords.contains(&keymap.prefix);
         let global = bound(KeyContext::Global);
         let decides = global == Some(Action::Palette) || matches!(chord.key, Key::Enter | Key::Escape);
-        if repeated && (is_prefix || (decides && self.modal.is_some())) {
+        if repeated && (is_prefix || (decides && self.is_covered())) {
             return true;
         }
         if self.modal.is_some() {
@@ -109,11 +120,22 @@ impl Workbench {
             }
             return true;
         }
+        if self.is_covered() && self.mode == Mode::Normal && !is_prefix {
+            match global {
+                Some(action @ (Action::Palette | Action::Paste)) => self.run_in_sheet(action),
+                Some(action) if leads_on(action) && repeated => {}
+                Some(action) if leads_on(action) => self.run(action),
+                _ if self.sheet_key(event) || self.edit(event) => {}
+                Some(Action::Copy) => self.command(Command::CopyItem),
+                _ => {}
+            }
+            return true;
+        }
         let action = match self.mode {
             // Pressed twice, the prefix goes to the program.
             Mode::Prefix if is_prefix => {
                 (self.mode, self.chrome_changed) = (Mode::Normal, true);
-                return false;
+                return self.is_covered();
             }
             Mode::Prefix => bound(KeyContext::Prefix).or(Some(Action::LeaveMode)),
             Mode::Layout => bound(KeyContext::Layout).or(global),
@@ -128,25 +150,34 @@ impl Workbench {
         }
         if let Some(action) = action {
             if !repeated || may_repeat(action) {
-                self.run(action);
+                self.run_in_sheet(action);
             }
             return true;
         }
-        let Some(pane) = self.mirror.focused().filter(|_| self.mode == Mode::Normal) else { return true };
+        let focus = self.mirror.focused().filter(|_| self.mode == Mode::Normal && !self.is_covered());
+        let Some(pane) = focus else { return true };
         if self.is_finding() {
             if !self.edit(event) {
                 self.find_key(chord);
             }
         } else if self.is_selecting(pane) {
             self.caret_key(pane, event);
-        } else if self.mirror.panes.get(&pane).is_some_and(|pane| pane.exit.is_some()) {
+        } else if let Some(ended) = self.mirror.panes.get(&pane).filter(|pane| pane.exit.is_some()) {
             if chord.key == Key::Enter && event.phase == KeyPhase::Press {
-                self.close(vec![pane]);
+                self.run(if state::wakes(&self.mirror, ended) { Action::WakeAgent } else { Action::ClosePane });
             }
         } else {
             return false;
         }
         true
+    }
+
+    /// What acts on the panes closes the sheets over them first.
+    fn run_in_sheet(&mut self, action: Action) {
+        if self.is_covered() && !leads_on(action) && !matches!(action, Action::Paste | Action::LeaveMode) {
+            self.uncover();
+        }
+        self.run(action);
     }
 
     /// Shift with a paging key scrolls, except where there is no history to scroll or a field to select in.
@@ -166,7 +197,7 @@ impl Workbench {
 
     pub(super) fn program_has_keys(&self) -> bool {
         let reading = self.is_finding() || self.mirror.focused().is_none_or(|pane| self.is_selecting(pane));
-        self.modal.is_none() && self.mode == Mode::Normal && !reading
+        !self.is_covered() && self.mode == Mode::Normal && !reading
     }
 
     pub(super) fn field(&mut self) -> Option<&mut TextField> {
@@ -174,7 +205,8 @@ impl Workbench {
         match &mut self.modal {
             Some(Modal::Palette(palette)) => Some(&mut palette.field),
             Some(Modal::Dialog(form, _)) => form.text_field(),
-            Some(Modal::Menu(_)) => None,
+            Some(Modal::Menu(..)) => None,
+            None if !self.sheets.stack.is_empty() => self.sheets.field(),
             None => self.find.as_mut().filter(|_| finding).map(|find| &mut find.field),
         }
     }
@@ -187,8 +219,18 @@ impl Workbench {
             Edit::Paste => self.ask_to_paste(Board::Clipboard, None),
             Edit::Copy(_) | Edit::Handled => {}
         }
-        self.search();
+        self.field_changed();
         true
+    }
+
+    pub(super) fn field_changed(&mut self) {
+        self.search();
+        self.ask_for_folders();
+        match self.sheets.stack.last_mut() {
+            Some(Sheet::Transcript(transcript)) => transcript.search(),
+            Some(&mut Sheet::Composer(pane)) => self.ask_for_files(pane),
+            _ => {}
+        }
     }
 
     /// With no pane named, the text goes where keys go now.
@@ -205,16 +247,30 @@ impl Workbench {
                 self.type_into(Some(pane), Input::Paste(text))
             }
             (Some(Pending::Paste(None)), Some(text)) if self.field().is_some() => self.insert(text, Input::Paste),
+            (Some(Pending::Paste(None)), None) if let Some(pane) = self.composing() => {
+                let ticket = self.ticket_for(Pending::Image(pane));
+                self.effects.push(Effect::PasteImage(ticket));
+            }
             _ => {}
+        }
+        self.take_gestures();
+    }
+
+    /// The answer to `Effect::PasteImage`: a PNG file.
+    pub fn paste_image(&mut self, ticket: u32, image: Option<Vec<u8>>) {
+        if let (Some(Pending::Image(pane)), Some(image)) = (self.pending.remove(&ticket), image) {
+            self.attach(pane, image);
         }
         self.take_gestures();
     }
 
     pub(super) fn insert(&mut self, text: String, input: fn(String) -> Input) {
         if let Some(field) = self.field() {
-            field.insert(&text);
+            if !field.insert(&text) {
+                self.fail(message!("paste-failed"), message!("paste-too-long", size = LONGEST_AREA >> 20));
+            }
             self.chrome_changed = true;
-            self.search();
+            self.field_changed();
         } else if self.program_has_keys() {
             self.type_into(None, input(text));
         }
@@ -227,6 +283,8 @@ impl Workbench {
             self.cells_changed |= reader.selection.take().is_some();
             reader.follow_output();
         }
+        // The daemon moves the focus to a session once it is made, and keys that are on their way must not follow.
+        let pane = pane.or(self.mirror.focused().filter(|_| !self.making().is_empty()));
         self.send(Request::Input { pane, input });
     }
 }

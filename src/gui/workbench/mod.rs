@@ -6,8 +6,12 @@ mod gestures;
 mod keyboard;
 mod modal;
 mod paint;
+mod places;
 mod pointer;
 mod reading;
+mod replies;
+mod sessions;
+mod sheets;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -21,13 +25,14 @@ use self::keyboard::Held;
 use self::modal::Modal;
 use self::pointer::Pointer;
 pub use self::pointer::PointerShape;
+use self::sheets::Sheets;
 use super::terminal::reader::Reader;
 use super::views::find::Find;
 use super::views::sidebar::Sidebar;
-use super::views::{Plan, state};
+use super::views::{Context, Plan, state};
 use super::widgets::toast::{Toast, Toasts};
-use crate::base::PaneId;
 use crate::base::geometry::Size;
+use crate::base::{PaneId, Time};
 use crate::client::Mirror;
 use crate::config::FONT_SIZES;
 use crate::model::color::Palette;
@@ -50,6 +55,9 @@ pub enum Effect {
     Copy(Board, String),
     /// `Workbench::paste` must be called with this ticket, whether or not there is any text.
     Paste(Board, u32),
+    /// `Workbench::paste_image` must be called with this ticket, whether or not there is an image.
+    PasteImage(u32),
+    Raise,
     OpenLink(String),
     AskForAttention,
     ToggleFullscreen,
@@ -71,6 +79,8 @@ enum Mode {
 pub struct Workbench {
     pub mirror: Mirror,
     pub now: Instant,
+    /// The same moment on the calendar.
+    pub time: Time,
     /// Goes with each pane that this window starts.
     environment: Environment,
     size: Size,
@@ -83,6 +93,9 @@ pub struct Workbench {
     readers: HashMap<PaneId, Reader>,
     sidebar: Sidebar,
     modal: Option<Modal>,
+    sheets: Sheets,
+    /// When something on the screen is next out of date by time alone.
+    repaint: Option<Instant>,
     find: Option<Find>,
     toasts: Toasts,
     mode: Mode,
@@ -103,12 +116,17 @@ pub struct Workbench {
     cells_changed: bool,
 }
 
+fn context<'frame>(mirror: &'frame Mirror, time: Time, environment: &'frame Environment) -> Context<'frame> {
+    Context { mirror, time, home: environment.get("HOME").map(AsRef::as_ref) }
+}
+
 impl Workbench {
     pub fn new(mirror: Mirror, environment: Environment, now: Instant) -> Self {
         Self {
             palette: Arc::new(mirror.settings.theme.palette.clone()),
             mirror,
             now,
+            time: Time::now(),
             environment,
             size: Size::default(),
             scale: 1.0,
@@ -118,6 +136,8 @@ impl Workbench {
             readers: HashMap::default(),
             sidebar: Sidebar::default(),
             modal: None,
+            sheets: Sheets::default(),
+            repaint: None,
             find: None,
             toasts: Toasts::default(),
             mode: Mode::Normal,
@@ -134,6 +154,10 @@ impl Workbench {
             chrome_changed: true,
             cells_changed: true,
         }
+    }
+
+    pub fn set_clocks(&mut self, now: Instant, time: Time) {
+        (self.now, self.time) = (now, time);
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
@@ -164,6 +188,8 @@ impl Workbench {
         self.focused = focused;
         self.cells_changed = true;
         self.held.clear();
+        // A key or a click that was meant for another window must not answer.
+        self.disarm();
         if !focused {
             self.set_preedit(String::new());
         }
@@ -171,17 +197,23 @@ impl Workbench {
     }
 
     pub fn title(&self) -> Option<&str> {
-        self.mirror.panes.get(&self.mirror.focused()?).map(state::name)
+        let session = super::views::sessions::current(&self.mirror).map(|session| session.title());
+        session.or_else(|| self.mirror.panes.get(&self.mirror.focused()?).map(state::name))
     }
 
     /// When `tick` next has something to do.
     pub fn deadline(&self) -> Option<Instant> {
         let search = self.find.as_ref().filter(|find| !find.asking).and_then(|find| find.again);
-        [self.toasts.deadline(), search, self.pointer.next_scroll, self.patience].into_iter().flatten().min()
+        let timers = [self.pointer.next_scroll, self.patience, self.repaint, self.sheets.poll];
+        [self.toasts.deadline(), search].into_iter().chain(timers).flatten().min()
     }
 
     pub fn tick(&mut self) {
         self.chrome_changed |= self.toasts.expire(self.now);
+        self.chrome_changed |= self.repaint.take_if(|due| *due <= self.now).is_some();
+        if self.sheets.poll.is_some_and(|due| due <= self.now) {
+            self.poll();
+        }
         self.search();
         self.scroll_while_selecting();
         self.stop_waiting();

@@ -1,10 +1,13 @@
 //! Describes the window for the renderer.
 
+use std::time::Duration;
+
 use accesskit::Role;
 
 use super::daemon::Purpose;
 use super::modal::Modal;
-use super::{Mode, Workbench};
+use super::sheets::Sheet;
+use super::{Mode, Workbench, context};
 use crate::base::PaneId;
 use crate::base::geometry::{Axis, Direction, Rect};
 use crate::config::KeyContext;
@@ -14,11 +17,15 @@ use crate::gui::terminal::marks::{Emphasis, marks};
 use crate::gui::text::Typesetter;
 use crate::gui::views::bars::{self, Hint};
 use crate::gui::views::tile::{self, TileView};
-use crate::gui::views::{action_keys, action_label};
+use crate::gui::views::{action_keys, action_label, inbox, state};
 use crate::gui::widgets::painter::{Label, Painter};
 use crate::message;
 use crate::model::action::Action;
+use crate::model::pane::State;
 use crate::model::query::Position;
+
+/// Ages are in minutes, and may be half of one behind.
+const AGE_PERIOD: Duration = Duration::from_secs(30);
 
 impl Workbench {
     /// Brings each pane's page up to date, and builds the chrome if it has changed.
@@ -87,12 +94,12 @@ impl Workbench {
         let (plan, mirror) = (&self.plan, &self.mirror);
         let Some(desk) = &mirror.desk else { return painter.finish() };
         bars::paint_top(&mut painter, plan, mirror, desk);
-        let home = self.environment.0.iter().find(|(name, _)| name == "HOME").map(|(_, home)| home.as_ref());
-        bars::paint_status(&mut painter, plan, mirror, home, self.hint());
+        let context = &context(mirror, self.time, &self.environment);
+        bars::paint_status(&mut painter, plan, context, self.hint());
         let mut area = plan.viewport.area;
         if desk.sidebar {
             area.cut(Direction::Left, plan.viewport.sidebar_width);
-            self.sidebar.paint(&mut painter, plan.sidebar, mirror, desk);
+            self.sidebar.paint(&mut painter, plan.sidebar, context, desk);
         }
         if self.tiles.is_empty() {
             bars::paint_empty(&mut painter, area, mirror);
@@ -100,6 +107,7 @@ impl Workbench {
         for tile in &self.tiles {
             let Some(pane) = mirror.panes.get(&tile.pane) else { continue };
             let view = TileView {
+                context,
                 frame: tile.frame,
                 pane,
                 reading: self.readers.get(&tile.pane).zip(mirror.screens.get(&tile.pane).map(|screen| &screen.header)),
@@ -120,7 +128,19 @@ impl Workbench {
             }
         }
         self.paint_overlays(&mut painter, area);
+        self.plan_repaint();
         painter.finish()
+    }
+
+    fn plan_repaint(&mut self) {
+        let inbox = if let Some(Sheet::Inbox(inbox)) = self.sheets.stack.last() { Some(inbox) } else { None };
+        let ages = self.mirror.panes.values().any(|pane| {
+            pane.state() == State::Blocked
+                || state::trouble(pane).is_some()
+                || (inbox.is_some() && inbox::is_troubled(pane))
+        });
+        let armed = inbox.and_then(|inbox| inbox.armed).filter(|armed| *armed > self.now);
+        self.repaint = armed.or(ages.then(|| self.now + AGE_PERIOD));
     }
 
     fn paint_overlays(&mut self, painter: &mut Painter<'_>, area: Rect) {
@@ -132,15 +152,19 @@ impl Workbench {
         if let Some((pane, found)) = self.find.as_ref().map(|find| (find.pane, find.current_match())) {
             let content = self.frame_of(pane).map(|frame| self.plan.viewport.content(frame)).unwrap_or_default();
             let covered = found.and_then(|found| self.cell_rect(pane, found.end));
-            let focused = self.is_finding() && self.modal.is_none();
+            let focused = self.is_finding() && !self.is_covered();
             self.find.iter_mut().for_each(|find| find.paint(painter, content, covered, focused));
         }
-        self.toasts.paint(painter, area);
+        self.paint_sheet(painter);
         match &mut self.modal {
             Some(Modal::Palette(palette)) => palette.paint(painter, &self.mirror),
-            Some(Modal::Menu(menu)) => menu.paint(painter),
+            Some(Modal::Menu(menu, _)) => menu.paint(painter),
             Some(Modal::Dialog(form, _)) => form.paint(painter),
             None => {}
+        }
+        // Over a dialog they say why it failed, but they must not hide a part of what an agent asks.
+        if !matches!(self.sheets.stack.last(), Some(Sheet::Inbox(_))) || self.toasts.has_failure() {
+            self.toasts.paint(painter, area);
         }
         if let Some(caret) = painter.caret().or(self.cursor_rect()).filter(|_| !self.preedit.is_empty()) {
             // Text that an input method is still composing lies over the place where it will go.
@@ -198,7 +222,11 @@ impl Workbench {
             (_, Some(Target::Action(action) | Target::PaneAction(_, action)), _) => {
                 (action_label(action), action_keys(keymap, action).unwrap_or_default())
             }
-            _ => return None,
+            _ => match &self.making()[..] {
+                [] if self.is_changing_sessions() => (message!("sessions-busy"), String::new()),
+                [] => return None,
+                tasks => (message!("mode-making"), tasks.join(", ")),
+            },
         };
         Some(Hint { mode, text })
     }

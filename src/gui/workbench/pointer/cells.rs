@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::super::{Board, Workbench};
-use super::{Drag, PANE_MENU};
+use super::Drag;
 use crate::base::PaneId;
 use crate::base::geometry::{Direction, Point};
 use crate::gui::target::Target;
@@ -93,7 +93,7 @@ impl Workbench {
         match button {
             MouseButton::Left => self.start_selection(pane),
             MouseButton::Middle => self.ask_to_paste(Board::Selection, Some(pane)),
-            MouseButton::Right => self.open_menu(self.pointer.position, &PANE_MENU),
+            MouseButton::Right => self.open_pane_menu(pane),
         }
     }
 

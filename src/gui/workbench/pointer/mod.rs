@@ -1,6 +1,7 @@
 //! What the mouse does on the chrome: hovering, clicks, drags and the wheel.
 
 mod cells;
+mod menus;
 
 use std::time::{Duration, Instant};
 
@@ -12,8 +13,10 @@ use crate::gui::scene::Scene;
 use crate::gui::target::Target;
 use crate::gui::terminal::line::Link;
 use crate::gui::terminal::selection::Unit;
-use crate::gui::views::tile;
+use crate::gui::views::launcher::Slot;
+use crate::gui::views::{state, tile};
 use crate::gui::widgets::painter::scaled;
+use crate::gui::widgets::toast::Toast;
 use crate::model::action::Action;
 use crate::model::input::{Modifiers, MouseAction, MouseButton};
 use crate::model::layout::{DividerId, LayoutCommand};
@@ -23,28 +26,6 @@ use crate::protocol::Request;
 const MULTIPLE_CLICK: Duration = Duration::from_millis(400);
 /// How far, in logical pixels, a press may wander and still be a click.
 const CLICK_SLACK: f32 = 4.0;
-
-const PANE_MENU: [Action; 10] = [
-    Action::Copy,
-    Action::Paste,
-    Action::Find,
-    Action::OpenLink,
-    Action::SplitRight,
-    Action::SplitBelow,
-    Action::Zoom,
-    Action::MoveToNewTab,
-    Action::ResetTerminal,
-    Action::ClosePane,
-];
-const TAB_MENU: [Action; 7] = [
-    Action::RenameTab,
-    Action::NewPane,
-    Action::LayoutGrid,
-    Action::LayoutColumns,
-    Action::LayoutRows,
-    Action::LayoutMain,
-    Action::CloseTab,
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PointerShape {
@@ -61,6 +42,7 @@ enum Drag {
     Tile(PaneId),
     Scrollbar(PaneId),
     Field,
+    Document,
     Select {
         pane: PaneId,
         from: Position,
@@ -129,6 +111,7 @@ impl Workbench {
             }
             (Some(Drag::Tile(_)), _) => self.chrome_changed = true,
             (Some(Drag::Scrollbar(pane)), _) => self.drag_scrollbar(pane),
+            (Some(Drag::Document), _) => self.drag_document(),
             (Some(Drag::Field), _) => self.point_in_field(1, true),
             (Some(Drag::Select { .. }), _) => self.drag_selection(),
             (Some(Drag::Forward(pane, button)), _) => self.report_motion(pane, before, Some(button)),
@@ -164,20 +147,26 @@ impl Workbench {
             }
         }
         match (target, button) {
-            (Target::Backdrop, _) | (Target::Button { accept: false }, MouseButton::Left) => self.modal = None,
+            (Target::Backdrop, _) | (Target::Button { accept: false }, MouseButton::Left) => self.dismiss(),
             (Target::Terminal(pane), _) => self.press_in_cells(pane, button),
-            (Target::Title(_), MouseButton::Right) => self.open_menu(position, &PANE_MENU),
+            (Target::Title(pane), MouseButton::Right) => self.open_pane_menu(pane),
             (Target::SidebarPane(pane), _) => {
-                self.change_desk(Request::Show(pane));
+                self.go_to(pane);
                 if button == MouseButton::Right {
-                    self.open_menu(position, &PANE_MENU);
+                    self.open_pane_menu(pane);
                 }
             }
+            (Target::Session(session), MouseButton::Right) => self.open_session_menu(session),
+            (Target::Listed(session) | Target::Mark(session), MouseButton::Right) => {
+                self.open_overview_menu(Some((session, position)))
+            }
+            (Target::Workspace(workspace), _) => self.open_workspace_menu(Some(workspace)),
+            (Target::Sidebar, MouseButton::Right) => self.open_workspace_menu(None),
             (Target::Tab(tab), MouseButton::Middle) => self.close_tab(tab),
             (Target::Tab(tab), _) => {
                 self.lay_out(LayoutCommand::SelectTab(tab));
                 if button == MouseButton::Right {
-                    self.open_menu(position, &TAB_MENU);
+                    self.open_menu(position, &menus::TAB);
                 } else if clicks == 2 {
                     self.rename_tab(tab);
                 }
@@ -189,7 +178,21 @@ impl Workbench {
 
     fn click(&mut self, target: Target, scene: &Scene) {
         match target {
-            Target::Action(action) => self.run(action),
+            Target::Action(action) | Target::StatusAction(action) => self.run(action),
+            Target::Session(session) if self.pointer.clicks == 2 => {
+                self.act_on_sessions(vec![session], Action::RenameSession)
+            }
+            Target::Session(session) => self.show_session(Some(session)),
+            Target::LoosePanes => self.show_session(None),
+            Target::NewSessionIn(workspace) => self.open_launcher(Some(workspace), None),
+            Target::Need(pane) if !self.is_covered() => match self.mirror.panes.get(&pane).and_then(state::prompt) {
+                Some(_) => self.open_inbox(Some(pane)),
+                None => self.go_to(pane),
+            },
+            Target::DocumentBar => {
+                self.pointer.drag = Some(Drag::Document);
+                self.drag_document();
+            }
             Target::PaneAction(pane, action) => self.run_on(Some(pane), action),
             Target::Title(_) if self.pointer.clicks == 2 => self.lay_out(LayoutCommand::ToggleZoom),
             Target::Title(pane) => self.pointer.drag = Some(Drag::Tile(pane)),
@@ -199,16 +202,18 @@ impl Workbench {
                 self.drag_scrollbar(pane);
             }
             Target::Fold(pane) if !self.sidebar.folded.remove(&pane) => drop(self.sidebar.folded.insert(pane)),
-            Target::Toast(number) => {
-                if let Some(pane) = self.toasts.dismiss(number).and_then(|toast| toast.pane) {
-                    self.change_desk(Request::Show(pane));
-                }
-            }
+            Target::Toast(number) => match self.toasts.dismiss(number) {
+                Some(Toast { pane: Some(pane), .. }) => self.go_to(pane),
+                Some(toast) if toast.is_long() => self.show_notes(),
+                _ => {}
+            },
             Target::TabPage(tab) => self.lay_out(LayoutCommand::SelectTab(tab)),
             Target::FindStep { older } => self.step_find(older),
             Target::FindClose => self.close_find(),
-            Target::Row(row) => self.accept(Some(row)),
-            Target::Button { .. } => self.accept(None),
+            Target::Row(row) if self.modal.is_some() => self.accept(Some(row)),
+            Target::Button { .. } if self.modal.is_some() => self.accept(None),
+            // The second click of two was not aimed at the sheet that the first has laid bare.
+            Target::Button { .. } if self.pointer.clicks == 1 => self.accept_sheet(),
             Target::Field(_) | Target::FindField => {
                 let position = self.pointer.position;
                 match (target, &mut self.modal, &self.find) {
@@ -219,12 +224,17 @@ impl Workbench {
                             .is_some_and(|field| position.x < field.rect.x + field.rect.width / 4);
                         form.step_choice(if backward { -1 } else { 1 });
                     }
+                    (Target::Field(index), None, _) if self.sheets.is_launching() => {
+                        self.sheets.launcher.focus = Slot::from_repr(index).unwrap_or(Slot::Prompt);
+                        self.pick_option(self.sheets.launcher.focus, "");
+                    }
                     (Target::FindField, _, Some(find)) => self.lay_out(LayoutCommand::Focus(find.pane)),
                     _ => {}
                 }
                 self.pointer.drag = Some(Drag::Field);
                 self.point_in_field(self.pointer.clicks, self.modifiers.contains(Modifiers::SHIFT));
             }
+            _ if self.modal.is_none() => self.click_in_sheet(target, self.pointer.clicks),
             _ => {}
         }
     }
@@ -274,11 +284,17 @@ impl Workbench {
     }
 
     fn point_in_field(&mut self, clicks: u8, extend: bool) {
-        let x = self.pointer.position.x;
+        let point = self.pointer.position;
         self.chrome_changed = true;
         if let Some(field) = self.field() {
-            field.point_at(x, clicks, extend);
+            field.point_at(point, clicks, extend);
         }
+        self.field_changed();
+    }
+
+    fn drag_document(&mut self) {
+        self.chrome_changed = true;
+        self.sheets.document().into_iter().for_each(|document| document.drag_to(self.pointer.position.y));
     }
 
     fn drag_scrollbar(&mut self, pane: PaneId) {
@@ -304,7 +320,8 @@ impl Workbench {
         let rows = -steps[1] as isize;
         match (pane, &mut self.modal) {
             (_, Some(Modal::Palette(palette))) => palette.scroll_by(rows),
-            (_, Some(Modal::Menu(menu))) => menu.list.scroll_by(rows),
+            (_, Some(Modal::Menu(menu, _))) => menu.list.scroll_by(rows),
+            _ if !self.sheets.stack.is_empty() => self.sheets.scroll_by(target, rows),
             (Some(pane), _) => return self.wheel_in_cells(pane, steps),
             _ if self.plan.sidebar.contains(self.pointer.position) => self.sidebar.list.scroll_by(rows),
             _ => return,

@@ -1,0 +1,244 @@
+//! "Needs you": all that waits for a person, with the whole of what is asked and the answers to give in place.
+//!
+//! An answer goes only to the prompt that is on view and has been for a moment. One that takes its place is never
+//! answered until the person has asked to see it.
+
+use std::time::{Duration, Instant};
+
+use accesskit::Role;
+
+use super::{Context, action_verb, sessions, sidebar, state, words};
+use crate::base::PaneId;
+use crate::base::geometry::{Direction, Rect};
+use crate::client::Mirror;
+use crate::config::Theme;
+use crate::gui::target::{Command, Target};
+use crate::gui::widgets::button::Button;
+use crate::gui::widgets::document::{Block, Document, Kind, Tone};
+use crate::gui::widgets::list::{self, Entry, List};
+use crate::gui::widgets::painter::{Label, Painter};
+use crate::gui::widgets::sheet;
+use crate::message;
+use crate::model::action::Action;
+use crate::model::agent::{Prompt, Response, Trouble};
+use crate::model::pane::{Need, PaneInfo, State};
+
+/// Longer than a double click, and than the time in which a key that is on its way down can be stopped.
+pub const GLANCE: Duration = Duration::from_millis(500);
+const ROW_HEIGHT: f32 = 28.0;
+/// The letters of what can be done with the chosen pane.
+pub const KEYS: [(char, Action); 5] = [
+    ('e', Action::ExplainState),
+    ('t', Action::Transcript),
+    ('m', Action::Compose),
+    ('i', Action::InterruptAgent),
+    ('r', Action::GoOnAtReset),
+];
+
+#[derive(Default)]
+pub struct Inbox {
+    pub pane: Option<PaneId>,
+    /// What that pane asked when it was chosen.
+    prompt: Option<Prompt>,
+    /// From when it takes an answer. Unset until it is on the screen.
+    pub armed: Option<Instant>,
+    /// Prompts that were answered here, and which the daemon may still list for a moment.
+    pub answered: Vec<u64>,
+    pub list: List,
+    pub options: List,
+    pub document: Document,
+}
+
+pub fn is_troubled(pane: &PaneInfo) -> bool {
+    pane.state() == State::Error || state::trouble(pane).is_some()
+}
+
+/// The key that gives a response.
+pub fn key_of(response: &Response) -> Option<char> {
+    match response {
+        Response::Approve => Some('y'),
+        Response::Deny => Some('n'),
+        Response::Choose { number, .. } => char::from_digit(u32::try_from(*number).ok()?, 10),
+    }
+}
+
+impl Inbox {
+    /// Those that ask, then those in trouble, each oldest first.
+    pub fn waiting<'mirror>(&self, mirror: &'mirror Mirror) -> Vec<&'mirror PaneInfo> {
+        let mut troubled: Vec<_> = mirror.panes.values().filter(|pane| is_troubled(pane)).collect();
+        troubled.sort_by_key(|pane| pane.state_order);
+        let mut waiting = mirror.blocked();
+        waiting.retain(|pane| state::prompt(pane).is_none_or(|prompt| !self.answered.contains(&prompt.number)));
+        waiting.extend(troubled);
+        waiting
+    }
+
+    /// With no pane, or one that does not wait, it takes the first.
+    pub fn choose(&mut self, pane: Option<PaneId>, mirror: &Mirror) {
+        let waiting = self.waiting(mirror);
+        let chosen = waiting.iter().find(|each| Some(each.id) == pane).or(waiting.first());
+        (self.pane, self.prompt) = (chosen.map(|pane| pane.id), chosen.and_then(|pane| state::prompt(pane)).cloned());
+        (self.armed, self.options, self.document) = Default::default();
+    }
+
+    pub fn step(&mut self, by: isize, mirror: &Mirror) {
+        let waiting = self.waiting(mirror);
+        let place = waiting.iter().position(|pane| Some(pane.id) == self.pane);
+        let next = place.and_then(|place| waiting.get(list::step(place, by, waiting.len())));
+        self.choose(next.map(|pane| pane.id), mirror);
+    }
+
+    /// The chosen pane, while it still waits for what it waited for when it was chosen.
+    pub fn current<'mirror>(&self, mirror: &'mirror Mirror) -> Option<&'mirror PaneInfo> {
+        let pane = self.waiting(mirror).into_iter().find(|pane| Some(pane.id) == self.pane)?;
+        let number = |prompt: &Prompt| prompt.number;
+        (state::prompt(pane).map(number) == self.prompt.as_ref().map(number)).then_some(pane)
+    }
+
+    /// The prompt that an answer may go to now.
+    pub fn answerable(&self, mirror: &Mirror, now: Instant) -> Option<(PaneId, &Prompt)> {
+        let (pane, prompt) = (self.current(mirror)?, self.prompt.as_ref()?);
+        (state::prompt(pane) == Some(prompt) && self.armed.is_some_and(|armed| armed <= now))
+            .then_some((pane.id, prompt))
+    }
+
+    pub fn paint(&mut self, painter: &mut Painter<'_>, context: &Context<'_>, now: Instant) {
+        let (theme, mirror) = (painter.theme, context.mirror);
+        if self.pane.is_none() {
+            self.choose(None, mirror);
+        }
+        let (waiting, current) = (self.waiting(mirror), self.current(mirror));
+        // More may have become known of the same prompt, and that must be seen too.
+        if let Some(latest) = current.and_then(state::prompt).filter(|latest| Some(*latest) != self.prompt.as_ref()) {
+            (self.prompt, self.armed) = (Some(latest.clone()), None);
+        }
+        let frame = sheet::place(painter, 1040.0, 640.0);
+        let mut room = sheet::paint_head(painter, frame, &message!("state-blocked"), "");
+        if waiting.is_empty() && self.pane.is_none() {
+            sheet::paint_empty(painter, room, message!("nobody-needs-you"), message!("inbox-empty"));
+            return;
+        }
+        self.armed.get_or_insert(now + GLANCE);
+        let pane = self.pane.and_then(|pane| mirror.panes.get(&pane));
+        let keys = Label::new(message!("inbox-keys"), theme.dim);
+        sheet::paint_foot(painter, &mut room, &pane.map(|pane| buttons(pane, theme)).unwrap_or_default(), &keys);
+        painter.rule(&mut room, Direction::Up);
+        let column = room.cut(Direction::Left, (room.width * 36 / 100).min(painter.pixels(350.0)));
+        painter.rule(&mut room, Direction::Left);
+        let entry = |pane: &&PaneInfo| Entry {
+            chosen: Some(pane.id) == self.pane,
+            ..sidebar::need_entry(context, pane, theme)
+        };
+        let entries: Vec<_> = waiting.iter().map(entry).collect();
+        self.list.paint(painter, painter.inset(column, 0.0, 8.0), ROW_HEIGHT, Role::ListBoxOption, &entries);
+
+        let mut room = painter.inset(room, 4.0, 10.0);
+        let Some(pane) = current else {
+            let row = sheet::paint_empty(painter, room, message!("inbox-gone"), message!("inbox-gone-text"));
+            let next = Target::Command(Command::ReadNext);
+            let button = Button::filled(theme, theme.accent, message!("inbox-next"), Some(message!("key-space")), next);
+            return sheet::paint_centred(painter, row, &[button]);
+        };
+        paint_asker(painter, &mut room, pane, mirror);
+        self.paint_responses(painter, &mut room, self.answerable(mirror, now).is_some());
+        self.document.show(self.blocks(pane, context));
+        let below = painter.cut(&mut room, Direction::Down, 20.0);
+        self.document.paint(painter, room, message!("state-blocked"));
+        if self.document.rows_below() > 0 {
+            let more = Label::new(message!("lines-below", count = self.document.rows_below()), theme.needs_you);
+            painter.label(&mut painter.inset(below, 12.0, 0.0), Direction::Right, &more, 0.0);
+        }
+    }
+
+    fn blocks(&self, pane: &PaneInfo, context: &Context<'_>) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        let said = pane.status.summary.message.iter().map(|message| Block::prose(Tone::Plain, message));
+        match (&self.prompt, state::trouble(pane)) {
+            (Some(prompt), _) => {
+                let kind = if prompt.need == Need::Question { Kind::Prose } else { Kind::Code };
+                if !prompt.detail.starts_with(&prompt.summary) || prompt.detail.is_empty() {
+                    blocks.extend([Block::new(Kind::Heading, Tone::Plain, &prompt.summary), Block::default()]);
+                }
+                blocks.extend((!prompt.detail.is_empty()).then(|| Block::new(kind, Tone::Plain, &prompt.detail)));
+            }
+            (_, Some(Trouble::Stalled)) => blocks.push(Block::prose(Tone::Plain, message!("inbox-stalled"))),
+            (_, Some(Trouble::RateLimited { resets, goes_on })) => {
+                blocks.extend(said);
+                blocks.push(Block::prose(Tone::Warning, words::reset(*resets, *goes_on, context.time)));
+            }
+            (None, None) => blocks.extend(said),
+        }
+        if pane.state() == State::Blocked && self.prompt.as_ref().is_none_or(|prompt| prompt.responses.is_empty()) {
+            blocks.extend([Block::default(), Block::prose(Tone::Dim, message!("inbox-in-pane"))]);
+        }
+        blocks
+    }
+
+    /// Takes their room off the bottom.
+    fn paint_responses(&mut self, painter: &mut Painter<'_>, room: &mut Rect, armed: bool) {
+        let Some(prompt) = &self.prompt else { return };
+        let (theme, mut buttons, mut options) = (painter.theme, Vec::new(), Vec::new());
+        for (index, response) in prompt.responses.iter().enumerate() {
+            let (key, target) = (key_of(response).map(String::from), Target::Respond { prompt: prompt.number, index });
+            let fill = |color| if armed { color } else { theme.dim };
+            match response {
+                Response::Approve => {
+                    buttons.push(Button::filled(theme, fill(theme.done), message!("inbox-approve"), key, target))
+                }
+                Response::Deny => {
+                    buttons.push(Button::filled(theme, fill(theme.failed), message!("inbox-deny"), key, target))
+                }
+                Response::Choose { number, label } => {
+                    let label = Label::new(format!("{number}   {label}"), if armed { theme.text } else { theme.dim });
+                    let digits = 0..number.to_string().len();
+                    options.push(Entry::new(label.accents(vec![(digits, theme.accent)]), target));
+                }
+            }
+        }
+        if !buttons.is_empty() {
+            let row = painter.cut(room, Direction::Down, 32.0);
+            let mut row = painter.inset(row, 12.0, 0.0);
+            buttons.iter().for_each(|button| button.paint(painter, &mut row, Direction::Left));
+        }
+        if !options.is_empty() {
+            let height = (painter.pixels(ROW_HEIGHT) * options.len() as i32).min(room.height / 2);
+            self.options.paint(painter, room.cut(Direction::Down, height), ROW_HEIGHT, Role::Button, &options);
+        }
+    }
+}
+
+fn paint_asker(painter: &mut Painter<'_>, room: &mut Rect, pane: &PaneInfo, mirror: &Mirror) {
+    let theme = painter.theme;
+    let line = painter.cut(room, Direction::Up, 24.0);
+    let mut line = painter.inset(line, 12.0, 0.0);
+    let word = if pane.state() == State::Blocked { state::need(&pane.status.summary) } else { state::pane_word(pane) };
+    painter.label(&mut line, Direction::Right, &Label::new(word, state::pane_icon(pane, theme).1), 10.0);
+    painter.label(&mut line, Direction::Left, &Label::new(state::who(mirror, pane), theme.text).strong(), 0.0);
+    let place = match sessions::of_pane(mirror, pane) {
+        Some(session) => format!("{} · {}", sessions::workspace_name(mirror, session.workspace), words::site(session)),
+        None => state::folder_name(pane),
+    };
+    let program = pane.agent.as_ref().map_or(&pane.program, |agent| &agent.name);
+    let line = painter.cut(room, Direction::Up, 22.0);
+    let label = Label::new(format!("{program} · {place}"), theme.dim);
+    painter.label(&mut painter.inset(line, 12.0, 0.0), Direction::Left, &label, 0.0);
+    painter.cut(room, Direction::Up, 10.0);
+}
+
+fn buttons(pane: &PaneInfo, theme: &Theme) -> Vec<Button> {
+    let go = Button::plain(theme, message!("inbox-go"), Some(message!("key-enter")), Target::Button { accept: true });
+    let others = KEYS.into_iter().filter_map(|(key, action)| {
+        let label = match (action, state::trouble(pane)) {
+            (Action::ExplainState, _) => message!("inbox-explain"),
+            _ if pane.agent.is_none() => return None,
+            (Action::GoOnAtReset, Some(Trouble::RateLimited { goes_on: true, .. })) => message!("inbox-stay"),
+            (Action::GoOnAtReset, Some(Trouble::RateLimited { .. })) => message!("inbox-go-on"),
+            (Action::InterruptAgent, Some(Trouble::Stalled)) => action_verb(action),
+            (Action::Transcript, _) => message!("transcript-title"),
+            (Action::Compose, _) => message!("composer-write"),
+            _ => return None,
+        };
+        Some(Button::plain(theme, label, Some(key.into()), Target::Action(action)))
+    });
+    std::iter::once(go).chain(others.rev()).collect()
+}

@@ -1,0 +1,85 @@
+//! Short ways to say how long, how much and where.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::base::Time;
+use crate::message;
+use crate::model::approval::Level;
+use crate::model::mail::Hold;
+use crate::model::session::{Checkout, Session};
+
+/// No finer than a minute, so that nothing counts at rest.
+pub fn age(age: Duration) -> String {
+    match age.as_secs() / 60 {
+        0 => message!("age-now"),
+        minutes @ ..60 => message!("age-minutes", count = minutes),
+        minutes @ ..2880 => message!("age-hours", count = minutes / 60),
+        minutes => message!("age-days", count = minutes / 1440),
+    }
+}
+
+/// When a rate limit ends, and whether the agent then goes on.
+pub fn reset(resets: Option<Time>, goes_on: bool, now: Time) -> String {
+    let wait = |resets: Time| age(resets.since(now).max(Duration::from_secs(60)));
+    match resets {
+        None => message!("reset-unknown"),
+        Some(resets) if goes_on => message!("reset-goes-on", wait = wait(resets)),
+        Some(resets) if resets <= now => message!("reset-past"),
+        Some(resets) => message!("reset-in", wait = wait(resets)),
+    }
+}
+
+pub fn bytes(bytes: u64) -> String {
+    match bytes {
+        ..0x10_0000 => message!("size-kibibytes", count = bytes.div_ceil(1 << 10)),
+        0x10_0000..0x4000_0000 => message!("size-mebibytes", count = bytes >> 20),
+        _ => message!("size-gibibytes", count = format!("{:.1}", bytes as f64 / f64::from(1 << 30))),
+    }
+}
+
+pub fn path(path: &Path, home: Option<&Path>) -> String {
+    let in_home = home.and_then(|home| path.strip_prefix(home).ok());
+    in_home.map_or_else(|| path.to_owned(), |rest| Path::new("~").iter().chain(rest).collect()).display().to_string()
+}
+
+pub fn folder_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// Its branch, or else its folder.
+pub fn site(session: &Session) -> String {
+    let folder = || session.checkouts.first().map(Checkout::root).map(folder_name).unwrap_or_default();
+    session.branch().map_or_else(folder, str::to_owned)
+}
+
+pub fn hold(hold: Hold) -> String {
+    match hold {
+        Hold::Starting => message!("hold-starting"),
+        Hold::Dialog => message!("hold-dialog"),
+        Hold::Working => message!("hold-working"),
+        Hold::Unknown => message!("hold-unknown"),
+        Hold::Draft => message!("hold-draft"),
+        Hold::Unconfirmed => message!("hold-unconfirmed"),
+    }
+}
+
+/// Each choice of a session's approvals: its name, and what it means.
+pub fn approvals(configured: Level) -> [(Option<Level>, String, String); 4] {
+    let name = |level| match level {
+        Level::Off => message!("level-off"),
+        Level::Safe => message!("level-safe"),
+        Level::Full => message!("level-full"),
+    };
+    [
+        (None, message!("level-configured", level = name(configured)), String::new()),
+        (Some(Level::Off), name(Level::Off), message!("level-off-means")),
+        (Some(Level::Safe), name(Level::Safe), message!("level-safe-means")),
+        (Some(Level::Full), name(Level::Full), message!("level-full-means")),
+    ]
+}
+
+/// The start of a text, as one line.
+pub fn opening(text: &str) -> String {
+    text[..text.floor_char_boundary(400)].split_whitespace().collect::<Vec<_>>().join(" ")
+}

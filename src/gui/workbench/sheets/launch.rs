@@ -1,0 +1,311 @@
+//! From the key that opens the new-session form to the session.
+//!
+//! Git can take many seconds, so no gesture waits for it. The form stays open meanwhile and takes the next task.
+
+use std::path::PathBuf;
+
+use super::Sheet;
+use crate::base::{SessionId, WorkspaceId};
+use crate::gui::views::choice::{Candidate, Choice};
+use crate::gui::views::launcher::{Setting, Slot};
+use crate::gui::views::palette::{Kind, Palette};
+use crate::gui::views::{action_keys, sessions, words};
+use crate::gui::widgets::toast::Toast;
+use crate::gui::workbench::modal::Modal;
+use crate::gui::workbench::replies::Wanted;
+use crate::gui::workbench::{Workbench, context};
+use crate::message;
+use crate::model::action::Action;
+use crate::model::input::{Key, KeyEvent, Modifiers};
+use crate::model::layout::Desk;
+use crate::model::session::{Draft, Survey};
+use crate::protocol::{AgentRequest, Request, SessionChange, SessionReply, SessionRequest};
+
+impl Workbench {
+    pub(in crate::gui::workbench) fn open_launcher(
+        &mut self,
+        workspace: Option<WorkspaceId>,
+        joins: Option<SessionId>,
+    ) {
+        self.sheets.stays = !self.making().is_empty();
+        let launcher = &mut self.sheets.launcher;
+        // A task that was left here belongs to its workspace.
+        let kept = launcher.workspace.filter(|kept| {
+            let waits = !launcher.prompt.text().is_empty() || self.sheets.stays;
+            waits && self.mirror.workspaces.iter().any(|workspace| workspace.id == *kept)
+        });
+        (launcher.joins, launcher.focus) = (joins, if joins.is_some() { Slot::Agent } else { Slot::Prompt });
+        (launcher.eager, launcher.folder) = (false, None);
+        self.open_sheet(Sheet::Launcher);
+        self.want(Request::Agent(AgentRequest::Offers), Wanted::Offers);
+        if joins.is_some() {
+            return;
+        }
+        match workspace.or(kept).map_or_else(|| self.nearest_workspace(), Ok) {
+            Ok(workspace) => self.use_workspace(workspace),
+            Err(folder) => {
+                self.sheets.launcher.set(Setting::Workspace(None));
+                self.sheets.launcher.folder.clone_from(&folder);
+                if let Some(folder) = folder {
+                    let known = self.mirror.workspaces.iter().map(|workspace| workspace.id).collect();
+                    self.want_of_sessions(
+                        SessionRequest::AddWorkspace(vec![folder]),
+                        Wanted::DefaultWorkspace { known },
+                    );
+                }
+            }
+        }
+    }
+
+    /// The current session's, or the one that holds the focused pane's folder. Else that folder, if there is one.
+    fn nearest_workspace(&self) -> Result<WorkspaceId, Option<PathBuf>> {
+        let Self { mirror, .. } = self;
+        let folder = mirror.focused().and_then(|pane| mirror.panes.get(&pane)).map(|pane| &pane.directory);
+        let home = context(mirror, self.time, &self.environment).home;
+        let latest = || mirror.sessions.values().max_by_key(|session| session.shown).map(|session| session.workspace);
+        let latest = || latest().or(mirror.workspaces.last().map(|workspace| workspace.id));
+        match (sessions::current(mirror), folder) {
+            (Some(session), _) => Ok(session.workspace),
+            // A shell starts at home, which says nothing of where the work is.
+            (None, Some(folder)) if Some(folder.as_path()) != home => {
+                let folders = mirror.workspaces.iter().flat_map(|it| it.folders.iter().map(|folder| (it.id, folder)));
+                let around = folders.filter(|(_, top)| folder.starts_with(top) && Some(top.as_path()) != home);
+                let nearest = around.max_by_key(|(_, top)| top.as_os_str().len());
+                nearest.map(|(id, _)| id).ok_or_else(|| Some(folder.clone()))
+            }
+            (None, _) => latest().ok_or(None),
+        }
+    }
+
+    pub(in crate::gui::workbench) fn use_workspace(&mut self, workspace: WorkspaceId) {
+        let launcher = &mut self.sheets.launcher;
+        if launcher.workspace != Some(workspace) {
+            let eager = launcher.eager;
+            launcher.set(Setting::Workspace(Some(workspace)));
+            launcher.eager = eager;
+        }
+        launcher.folder = None;
+        self.want_of_sessions(SessionRequest::Survey(workspace), Wanted::Survey(workspace));
+    }
+
+    pub(in crate::gui::workbench) fn default_workspace_came(
+        &mut self,
+        known: &[WorkspaceId],
+        result: Result<WorkspaceId, String>,
+    ) {
+        let wanted = self.sheets.launcher.folder.take().is_some();
+        match result {
+            Ok(workspace) => {
+                if !known.contains(&workspace) {
+                    self.forget_provisional();
+                    self.sheets.provisional = Some(workspace);
+                }
+                if wanted { self.use_workspace(workspace) } else { self.forget_provisional() }
+            }
+            Err(cause) => self.refuse_launch(cause),
+        }
+    }
+
+    pub(super) fn launcher_closed(&mut self) {
+        let launcher = &mut self.sheets.launcher;
+        (launcher.eager, launcher.folder) = (false, None);
+        if launcher.prompt.text().is_empty() || launcher.workspace != self.sheets.provisional {
+            self.forget_provisional();
+        }
+    }
+
+    fn forget_provisional(&mut self) {
+        let unused = |workspace: &WorkspaceId| self.mirror.sessions.values().all(|it| it.workspace != *workspace);
+        if let Some(workspace) = self.sheets.provisional.take().filter(unused) {
+            // The form may ask for the same folder next, and must not get a workspace that is on its way out.
+            self.change_desk(Request::Session(SessionRequest::ForgetWorkspace(workspace)));
+        }
+    }
+
+    pub(in crate::gui::workbench) fn survey_came(&mut self, workspace: WorkspaceId, result: Result<Survey, String>) {
+        match result {
+            _ if self.sheets.launcher.workspace != Some(workspace) => {}
+            Ok(survey) => {
+                let launcher = &mut self.sheets.launcher;
+                let seen = launcher.untrusted().to_vec();
+                launcher.survey = Some(survey);
+                // Nobody has decided about a command that was not on the screen.
+                launcher.eager &= launcher.untrusted().is_empty() || launcher.untrusted() == seen;
+                self.launch_if_eager();
+            }
+            Err(cause) => self.refuse_launch(cause),
+        }
+    }
+
+    pub(in crate::gui::workbench) fn launch_if_eager(&mut self) {
+        if self.sheets.launcher.eager && self.sheets.is_launching() {
+            self.launch();
+        }
+    }
+
+    pub(in crate::gui::workbench) fn refuse_launch(&mut self, problem: String) {
+        let launcher = &mut self.sheets.launcher;
+        (launcher.problem, launcher.eager, launcher.despite_memory) = (Some(problem), false, false);
+    }
+
+    pub(super) fn launcher_key(&mut self, event: &KeyEvent) -> bool {
+        let (launcher, chord) = (&mut self.sheets.launcher, event.chord);
+        let (slot, typing) = (launcher.focus, (chord.modifiers - Modifiers::SHIFT).is_empty());
+        let choosing = launcher.value(slot).is_some();
+        match chord.key {
+            Key::Tab => launcher.step_focus(if chord.modifiers.contains(Modifiers::SHIFT) { -1 } else { 1 }),
+            Key::PageUp | Key::PageDown => return launcher.notes.scroll_key(chord.key),
+            Key::Up if slot != Slot::Prompt => launcher.step_focus(-1),
+            Key::Down if slot != Slot::Prompt => launcher.step_focus(1),
+            Key::Left if choosing => self.step_option(slot, -1),
+            Key::Right if choosing => self.step_option(slot, 1),
+            Key::Character(_) if choosing && typing => {
+                self.pick_option(slot, event.text.as_deref().unwrap_or("").trim())
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn options(&self, slot: Slot) -> (Vec<Candidate>, Option<Choice>) {
+        let launcher = &self.sheets.launcher;
+        let options = launcher.options(slot, &context(&self.mirror, self.time, &self.environment));
+        (options, launcher.value(slot).map(Choice::Launch))
+    }
+
+    /// Stops at the ends, so that no step leads from the safest option round to the boldest.
+    fn step_option(&mut self, slot: Slot, by: isize) {
+        let (mut options, current) = self.options(slot);
+        options.retain(|option| option.choice != Choice::Launch(Setting::Workspace(None)));
+        let place = options.iter().position(|option| Some(&option.choice) == current.as_ref());
+        let next = place.map_or(Some(0), |place| place.checked_add_signed(by));
+        if let Some(Choice::Launch(setting)) = next.and_then(|next| options.into_iter().nth(next)).map(|it| it.choice) {
+            self.apply_setting(setting);
+        }
+    }
+
+    pub(in crate::gui::workbench) fn pick_option(&mut self, slot: Slot, start: &str) {
+        let (options, Some(current)) = self.options(slot) else { return };
+        let typed = |setting: fn(Option<String>) -> Setting| {
+            Kind::Open(Box::new(move |text| {
+                Candidate::new(Choice::Launch(setting(Some(text.into()))), message!("pick-typed", text = text))
+            }))
+        };
+        let kind = match slot {
+            Slot::Model => typed(Setting::Model),
+            Slot::Base => typed(Setting::Base),
+            _ => Kind::Picker,
+        };
+        let picker = Palette::new(kind, slot.name(), start, options);
+        self.open(Modal::Palette(Box::new(if start.is_empty() { picker.starting_at(&current) } else { picker })));
+    }
+
+    pub(in crate::gui::workbench) fn apply_setting(&mut self, setting: Setting) {
+        match setting {
+            Setting::Workspace(None) => self.pick_folders(Vec::new()),
+            Setting::Workspace(Some(workspace)) => self.use_workspace(workspace),
+            setting => self.sheets.launcher.set(setting),
+        }
+    }
+
+    pub(super) fn launch(&mut self) {
+        let looking = self.awaits(|wanted| {
+            matches!(wanted, Wanted::Survey(_) | Wanted::DefaultWorkspace { .. } | Wanted::Workspace(_))
+        });
+        let (offers_due, making) = (self.awaits(|wanted| matches!(wanted, Wanted::Offers)), !self.making().is_empty());
+        let launcher = &mut self.sheets.launcher;
+        let installed = launcher.offer().is_some_and(|offer| offer.program.is_some());
+        launcher.eager = looking || (offers_due && !installed);
+        match (launcher.joins, launcher.workspace) {
+            _ if launcher.eager => {}
+            // A second Enter is no wish for a second session.
+            (None, _) if making && launcher.prompt.text().trim().is_empty() => {}
+            _ if !installed => self.refuse_launch(message!("launch-no-agent")),
+            (Some(session), _) => {
+                let choice = launcher.take_choice();
+                self.uncover();
+                self.change(vec![session], SessionChange::AddAgent(choice));
+            }
+            (None, None) => self.pick_folders(Vec::new()),
+            (None, Some(workspace)) => {
+                let trusted = launcher.trusts().then(|| launcher.untrusted().to_vec());
+                let draft = Box::new(launcher.take_draft(workspace));
+                self.sheets.provisional.take_if(|provisional| *provisional == workspace);
+                self.sheets.stays = false;
+                match trusted {
+                    Some(setups) => {
+                        self.want_of_sessions(SessionRequest::Trust(workspace, setups), Wanted::Trust(draft))
+                    }
+                    None => self.ask_for_session(draft),
+                }
+            }
+        }
+    }
+
+    pub(in crate::gui::workbench) fn ask_for_session(&mut self, draft: Box<Draft>) {
+        let newest = self.mirror.sessions.keys().next_back().copied();
+        self.want_of_sessions(SessionRequest::New(draft.clone()), Wanted::Session { draft, newest });
+    }
+
+    /// The tasks of the sessions that are being made.
+    pub(in crate::gui::workbench) fn making(&self) -> Vec<String> {
+        let tasks = self.wants().filter_map(|wanted| match wanted {
+            Wanted::Session { draft, .. } | Wanted::Trust(draft) => draft.prompt.as_ref().or(Some(&draft.choice.agent)),
+            _ => None,
+        });
+        let mut tasks: Vec<_> = tasks.map(|task| words::opening(task)).collect();
+        tasks.sort();
+        tasks
+    }
+
+    /// The daemon turns a window to its new session. Someone who has left the form is typing elsewhere by now, and
+    /// is not taken from there.
+    pub(in crate::gui::workbench) fn declines(&mut self, desk: &Desk) -> bool {
+        let Some(here) = self.mirror.desk.as_ref().map(|here| here.session).filter(|here| *here != desk.session) else {
+            return false;
+        };
+        if self.awaits(|wanted| matches!(wanted, Wanted::TurnBack)) {
+            return true;
+        }
+        let is_new = self.awaits(|wanted| matches!(wanted, Wanted::Session { newest, .. } if desk.session > *newest));
+        let asked = self.awaits(|wanted| matches!(wanted, Wanted::Turn(session) if *session == desk.session));
+        let declines = is_new && !asked && !self.sheets.is_launching() && self.mirror.focused().is_some();
+        if declines {
+            self.want_of_sessions(SessionRequest::Show(here), Wanted::TurnBack);
+        }
+        declines
+    }
+
+    pub(in crate::gui::workbench) fn session_came(&mut self, draft: Draft, result: Result<SessionReply, String>) {
+        let (problem, despite_memory) = match result {
+            Ok(SessionReply::Created(session, notes)) => return self.session_made(session, &notes),
+            Ok(SessionReply::ShortOfMemory { needed_bytes, available_bytes }) => {
+                let (needed, free) = (words::bytes(needed_bytes), words::bytes(available_bytes));
+                (message!("launch-memory", needed = needed, free = free), true)
+            }
+            Ok(_) => (message!("odd-reply"), false),
+            Err(cause) => (cause, false),
+        };
+        if !self.sheets.is_launching() {
+            let keys = action_keys(&self.mirror.settings.keymap, Action::NewSession).unwrap_or_default();
+            self.fail(message!("launch-failed"), message!("launch-failed-why", cause = &problem, keys = keys));
+        }
+        let workspace = draft.workspace;
+        self.sheets.launcher.give_back(draft, problem);
+        self.sheets.launcher.despite_memory = despite_memory;
+        self.use_workspace(workspace);
+    }
+
+    fn session_made(&mut self, session: SessionId, notes: &[String]) {
+        let idle = self.sheets.launcher.prompt.text().is_empty() && !self.sheets.stays && self.modal.is_none();
+        if self.sheets.is_launching() && idle && self.making().is_empty() {
+            self.uncover();
+        }
+        let shown = !self.is_covered() && sessions::current(&self.mirror).is_some_and(|current| current.id == session);
+        if let Some(session) = self.mirror.sessions.get(&session).filter(|_| !shown || !notes.is_empty()) {
+            let (title, pane) = (message!("launch-started", title = session.title()), session.members.first());
+            let pane = pane.map(|member| member.pane).filter(|_| notes.is_empty());
+            self.toast(Toast { title, body: notes.join("\n"), failure: false, pane });
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! The large dialogs. One may open over another, and the palette, a menu or a small dialog over any of them.
+
+mod composer;
+mod inbox;
+mod launch;
+mod overview;
+mod transcript;
+
+use std::time::Instant;
+
+use foldhash::HashMap;
+
+use super::{Board, Effect, Mode, Workbench};
+use crate::base::{PaneId, WorkspaceId};
+use crate::gui::target::{Command, Target};
+use crate::gui::views::composer::Composer;
+use crate::gui::views::inbox::Inbox;
+use crate::gui::views::launcher::Launcher;
+use crate::gui::views::overview::Overview;
+use crate::gui::views::transcript::Transcript;
+use crate::gui::widgets::button::Button;
+use crate::gui::widgets::document::{Block, Document};
+use crate::gui::widgets::painter::{Label, Painter};
+use crate::gui::widgets::sheet;
+use crate::gui::widgets::text_field::TextField;
+use crate::message;
+use crate::model::input::{Chord, Key, KeyEvent, Modifiers};
+
+pub enum Sheet {
+    Launcher,
+    Overview(Box<Overview>),
+    Inbox(Box<Inbox>),
+    Transcript(Box<Transcript>),
+    Composer(PaneId),
+    /// With its title.
+    Text(String, Box<Document>),
+}
+
+#[derive(Default)]
+pub struct Sheets {
+    /// The last is on view. No kind is here twice.
+    pub stack: Vec<Sheet>,
+    /// These two outlast their sheets, so that nothing typed is lost.
+    pub launcher: Launcher,
+    pub drafts: HashMap<PaneId, Composer>,
+    /// The form added this workspace by itself, and forgets it unless a session comes of it.
+    pub provisional: Option<WorkspaceId>,
+    /// The form was asked for again while a session was being made, so it stays open.
+    pub stays: bool,
+    /// When the sheet on view next asks for what no event tells.
+    pub poll: Option<Instant>,
+}
+
+impl Sheets {
+    pub fn field(&mut self) -> Option<&mut TextField> {
+        match self.stack.last_mut()? {
+            Sheet::Launcher => self.launcher.field(),
+            Sheet::Overview(overview) => Some(&mut overview.field),
+            Sheet::Transcript(transcript) => Some(&mut transcript.field),
+            Sheet::Composer(pane) => Some(&mut self.drafts.entry(*pane).or_default().field),
+            Sheet::Inbox(_) | Sheet::Text(..) => None,
+        }
+    }
+
+    pub fn document(&mut self) -> Option<&mut Document> {
+        match self.stack.last_mut()? {
+            Sheet::Launcher => Some(&mut self.launcher.notes),
+            Sheet::Overview(overview) => Some(&mut overview.details),
+            Sheet::Inbox(inbox) => Some(&mut inbox.document),
+            Sheet::Transcript(transcript) => Some(&mut transcript.document),
+            Sheet::Text(_, document) => Some(document),
+            Sheet::Composer(_) => None,
+        }
+    }
+
+    pub fn is_launching(&self) -> bool {
+        matches!(self.stack.last(), Some(Sheet::Launcher))
+    }
+
+    pub fn scroll_by(&mut self, target: Option<Target>, rows: isize) {
+        match (self.stack.last_mut(), target) {
+            (Some(Sheet::Launcher), Some(Target::Field(0))) => self.launcher.prompt.scroll_by(rows),
+            (Some(Sheet::Composer(pane)), _) => match (self.drafts.entry(*pane).or_default(), target) {
+                (draft, Some(Target::Field(_))) => draft.field.scroll_by(rows),
+                (draft, _) => draft.list.scroll_by(rows),
+            },
+            (Some(Sheet::Inbox(inbox)), Some(Target::Need(_))) => inbox.list.scroll_by(rows),
+            (Some(Sheet::Inbox(inbox)), Some(Target::Respond { .. })) => inbox.options.scroll_by(rows),
+            (Some(Sheet::Overview(overview)), Some(Target::Listed(_) | Target::Mark(_))) => {
+                overview.list.scroll_by(rows)
+            }
+            _ => self.document().into_iter().for_each(|document| document.scroll_by(rows)),
+        }
+    }
+}
+
+/// The letter of a chord with Ctrl or Cmd alone, by its place where the layout has no Latin letters.
+fn command_letter(event: &KeyEvent) -> Option<char> {
+    let Chord { key: Key::Character(character), modifiers: Modifiers::CONTROL | Modifiers::SUPER } = event.chord else {
+        return None;
+    };
+    Some(event.base.filter(|_| !character.is_ascii()).unwrap_or(character))
+}
+
+impl Workbench {
+    /// Whether something lies over the panes and takes the keys.
+    pub(super) fn is_covered(&self) -> bool {
+        self.modal.is_some() || !self.sheets.stack.is_empty()
+    }
+
+    pub(super) fn open_sheet(&mut self, sheet: Sheet) {
+        let stack = &mut self.sheets.stack;
+        let same = stack.iter().position(|open| std::mem::discriminant(open) == std::mem::discriminant(&sheet));
+        stack.truncate(same.unwrap_or(stack.len()));
+        stack.push(sheet);
+        (self.modal, self.mode) = (None, Mode::Normal);
+        self.sheet_changed();
+    }
+
+    /// Closes what is on top.
+    pub(super) fn dismiss(&mut self) {
+        if self.modal.take().is_none() {
+            self.sheets.stack.pop();
+            self.sheet_changed();
+        }
+    }
+
+    pub(super) fn uncover(&mut self) {
+        self.modal = None;
+        self.sheets.stack.clear();
+        self.sheet_changed();
+    }
+
+    fn sheet_changed(&mut self) {
+        self.chrome_changed = true;
+        self.disarm();
+        if !self.sheets.stack.iter().any(|sheet| matches!(sheet, Sheet::Launcher)) {
+            self.launcher_closed();
+        }
+        self.poll();
+    }
+
+    /// One such request runs at a time, and the next is due a moment after its answer.
+    pub(super) fn poll(&mut self) {
+        self.sheets.poll = None;
+        match self.sheets.stack.last() {
+            Some(Sheet::Overview(_)) => self.ask_for_usage(),
+            Some(Sheet::Transcript(transcript)) => self.ask_for_transcript(transcript.pane, transcript.mark),
+            _ => {}
+        }
+    }
+
+    pub(super) fn show_text(&mut self, title: String, blocks: Vec<Block>) {
+        let mut document = Box::<Document>::default();
+        document.show(blocks);
+        self.open_sheet(Sheet::Text(title, document));
+    }
+
+    /// Comes before the sheet's text field, and returns whether the key was taken.
+    pub(super) fn sheet_key(&mut self, event: &KeyEvent) -> bool {
+        let taken = match self.sheets.stack.last_mut() {
+            Some(Sheet::Launcher) => self.launcher_key(event),
+            Some(Sheet::Overview(_)) => self.overview_key(event),
+            Some(Sheet::Inbox(_)) => self.inbox_key(event),
+            Some(Sheet::Transcript(_)) => self.transcript_key(event),
+            Some(Sheet::Composer(_)) => self.composer_key(event),
+            Some(Sheet::Text(..)) if command_letter(event) == Some('c') => {
+                self.command(Command::CopyAll);
+                true
+            }
+            Some(Sheet::Text(_, document)) => document.scroll_key(event.chord.key),
+            None => false,
+        };
+        let breaks_line = event.chord.modifiers.intersects(Modifiers::SHIFT | Modifiers::ALT);
+        match event.chord.key {
+            _ if taken => {}
+            Key::Escape => self.dismiss(),
+            Key::Enter if !breaks_line => self.accept_sheet(),
+            _ => return false,
+        }
+        true
+    }
+
+    pub(super) fn accept_sheet(&mut self) {
+        match self.sheets.stack.last() {
+            Some(Sheet::Launcher) => self.launch(),
+            Some(Sheet::Overview(_)) => self.open_chosen(),
+            Some(Sheet::Inbox(inbox)) => inbox.pane.into_iter().for_each(|pane| self.go_to(pane)),
+            Some(Sheet::Composer(pane)) => self.send_draft(*pane),
+            Some(Sheet::Text(..)) => self.dismiss(),
+            Some(Sheet::Transcript(_)) | None => {}
+        }
+    }
+
+    pub(super) fn command(&mut self, command: Command) {
+        let mut copied = None;
+        match (self.sheets.stack.last_mut(), command) {
+            (Some(Sheet::Overview(_)), Command::Menu) => self.open_overview_menu(None),
+            (Some(Sheet::Overview(overview)), Command::MarkAll) => overview.toggle_all(&self.mirror),
+            (Some(Sheet::Inbox(inbox)), Command::ReadNext) => inbox.choose(inbox.pane, &self.mirror),
+            (Some(Sheet::Transcript(transcript)), Command::FoldAll) => transcript.toggle_all(),
+            (Some(Sheet::Transcript(transcript)), Command::Step { older }) => transcript.step_match(older),
+            (Some(Sheet::Transcript(transcript)), Command::CopyItem) => copied = transcript.chosen_text(),
+            (Some(Sheet::Transcript(transcript)), Command::CopyAll) => copied = Some(transcript.whole_text()),
+            (Some(Sheet::Text(_, document)), Command::CopyAll) => copied = Some(document.text()),
+            (Some(Sheet::Inbox(inbox)), Command::CopyAll) => copied = Some(inbox.document.text()),
+            _ => {}
+        }
+        if let Some(text) = copied.filter(|text| !text.is_empty()) {
+            self.inform(message!("copied", count = text.lines().count()), String::new());
+            self.effects.push(Effect::Copy(Board::Clipboard, text));
+        }
+    }
+
+    /// A click of the left button on one of a sheet's own parts.
+    pub(super) fn click_in_sheet(&mut self, target: Target, clicks: u8) {
+        match (self.sheets.stack.last_mut(), target) {
+            (_, Target::Command(command)) => self.command(command),
+            (_, Target::Respond { prompt, index }) => self.respond(Some(prompt), |place, _| place == index),
+            (Some(Sheet::Inbox(inbox)), Target::Need(pane)) if clicks == 1 || inbox.pane != Some(pane) => {
+                inbox.choose(Some(pane), &self.mirror)
+            }
+            (Some(Sheet::Inbox(_)), Target::Need(pane)) => self.go_to(pane),
+            (Some(Sheet::Overview(overview)), Target::Mark(session)) => overview.toggle(session),
+            (Some(Sheet::Overview(_)), Target::Listed(session)) => self.click_listed(session, clicks),
+            (Some(Sheet::Transcript(transcript)), Target::Item { item, folds }) => {
+                (transcript.document.chosen, transcript.document.current) = (Some(item), None);
+                folds.then(|| transcript.toggle(item));
+            }
+            (Some(&mut Sheet::Composer(pane)), _) => self.click_in_composer(pane, target),
+            _ => {}
+        }
+    }
+
+    pub(super) fn paint_sheet(&mut self, painter: &mut Painter<'_>) {
+        let (making, busy) = (self.making(), self.is_changing_sessions());
+        let who = self.subject().pane.filter(|_| !self.sheets.stack.is_empty()).map(|pane| self.who(pane));
+        let (context, who) = (super::context(&self.mirror, self.time, &self.environment), who.unwrap_or_default());
+        match self.sheets.stack.last_mut() {
+            Some(Sheet::Launcher) => self.sheets.launcher.paint(painter, &context, &making),
+            Some(Sheet::Overview(overview)) => overview.paint(painter, &context, busy),
+            Some(Sheet::Inbox(inbox)) => inbox.paint(painter, &context, self.now),
+            Some(Sheet::Transcript(transcript)) => transcript.paint(painter, &who, &self.mirror.settings.keymap),
+            Some(Sheet::Composer(pane)) => self.sheets.drafts.entry(*pane).or_default().paint(painter, &who),
+            Some(Sheet::Text(title, document)) => {
+                let (theme, mut frame) = (painter.theme, sheet::place(painter, 820.0, 900.0));
+                let around = painter.pixels(sheet::HEAD + sheet::FOOT + 14.0);
+                frame.height = frame.height.min(around + document.height(painter, frame.width - painter.pixels(8.0)));
+                let mut room = sheet::paint_head(painter, frame, title, "");
+                let (key, target) = (Some(message!("transcript-copy-key")), Target::Command(Command::CopyAll));
+                let copy = Button::plain(theme, message!("action-copy"), key, target);
+                sheet::paint_foot(painter, &mut room, &[copy], &Label::new(message!("text-keys"), theme.dim));
+                document.paint(painter, painter.inset(room, 4.0, 0.0), title.clone());
+            }
+            None => {}
+        }
+    }
+}
