@@ -136,7 +136,7 @@ fn agent(offer: AgentOffer) -> Finding {
     let check = format!("agent {}", offer.name);
     match offer.program {
         Some(program) => Finding { notes: offer.gaps, ..Finding::ok(&check, program.display().to_string()) },
-        None => Finding::warning(&check, "not installed", format!("To use it: {}", offer.install_hint)),
+        None => Finding::warning(&check, "not installed", offer.install_hint),
     }
 }
 
