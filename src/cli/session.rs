@@ -1,9 +1,10 @@
 //! `muster session`.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use strum::VariantNames;
@@ -114,7 +115,7 @@ pub struct New {
     /// Agree to the repository's set-up command, as it is now
     #[arg(long)]
     trust: bool,
-    /// Start even if memory is short
+    /// Do not warn or ask when memory is short
     #[arg(long)]
     force: bool,
     #[command(flatten)]
@@ -231,20 +232,29 @@ fn start(connection: &mut Connection, new: New) -> Result<()> {
     let named = || std::path::absolute(new.repo.first().map_or(Path::new("."), PathBuf::as_path)).map(Site::Worktree);
     let site = new.place.site()?.map_or_else(named, Ok)?;
     let (name, prompt, choice) = (new.title, new.prompt, new.agent.into());
-    let draft = Draft { workspace, name, prompt, choice, site, approvals: new.approvals, despite_memory: new.force };
-    match ask(connection, SessionRequest::New(Box::new(draft)))? {
-        Some(SessionReply::Created(id, notes)) => {
-            print_notes(&notes);
-            print(&format!("{id}\n"))
-        }
-        Some(SessionReply::ShortOfMemory { needed_bytes, available_bytes }) => {
-            let [needed, available] = [needed_bytes, available_bytes].map(session_list::size);
-            bail!(
-                "this agent takes about {needed} of memory, and {available} is left; put sessions to sleep, or add --force"
-            )
-        }
-        _ => Err(unexpected_reply()),
+    let mut draft =
+        Draft { workspace, name, prompt, choice, site, approvals: new.approvals, despite_memory: new.force };
+    let mut reply = ask(connection, SessionRequest::New(Box::new(draft.clone())))?;
+    if let Some(SessionReply::ShortOfMemory { needed_bytes, available_bytes }) = reply {
+        let [needed, available] = [needed_bytes, available_bytes].map(session_list::size);
+        print_notes(&[format!("This agent takes about {needed} of memory, and only {available} is left.")]);
+        ensure!(goes_on()?, "nothing was started; `muster session sleep` frees an idle agent's memory");
+        draft.despite_memory = true;
+        reply = ask(connection, SessionRequest::New(Box::new(draft)))?;
     }
+    let Some(SessionReply::Created(id, notes)) = reply else { return Err(unexpected_reply()) };
+    print_notes(&notes);
+    print(&format!("{id}\n"))
+}
+
+/// A script has nobody to ask, and goes on.
+fn goes_on() -> Result<bool> {
+    if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
+        return Ok(true);
+    }
+    eprint!("Start it anyway? [y/N] ");
+    let answer = std::io::stdin().lines().next().transpose().context("cannot read the answer")?;
+    Ok(answer.is_some_and(|answer| answer.trim_start().starts_with(['y', 'Y'])))
 }
 
 /// Looks after each event, so that a state which lasts only a moment is seen.

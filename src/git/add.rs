@@ -19,6 +19,13 @@ enum Start {
     Nothing,
 }
 
+/// The local branch that `add_worktree` would check out, which for `origin/topic` is `topic`.
+pub fn local_name(repository: &Path, branch: &str) -> Result<String> {
+    let main = repository::open(repository)?;
+    let is_remote = references::is_branch_name(branch) && references::tip(&main, branch)?.is_none();
+    Ok(is_remote.then(|| remote_branch(&main, branch)).transpose()?.flatten().map_or(branch.into(), |(local, _)| local))
+}
+
 impl Git {
     /// Checks a branch out at `path`, which must not exist: a local one, a remote's, or else a new one from `base`.
     /// Also copies what `.worktreeinclude` names. Gives notes.

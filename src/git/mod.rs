@@ -18,6 +18,7 @@ mod tree;
 
 use std::path::PathBuf;
 
+pub use self::add::local_name;
 pub use self::ignore::files;
 pub use self::repository::{locate, survey};
 pub use self::shelf::holds_worktree;

@@ -52,6 +52,10 @@ fn worktrees_made_elsewhere_are_adopted_and_shared_ones_are_never_taken() {
     assert_eq!([&by_branch.path, &by_folder.path, &in_main.path], [&outside, &outside, &shop]);
     assert_eq!(muster.run(&["workspace", "list"]).lines().count(), 2, "a heading, and one workspace");
 
+    git(&shop, &["remote", "add", "origin", "."]);
+    git(&shop, &["fetch", "origin"]);
+    assert_eq!(muster.new_session(&["--repo", "shop", "--worktree", "origin/main"]).path, shop);
+
     muster.write("outside/draft", "work");
     muster.run(&["session", "remove", "1", "3"]);
     assert!(outside.join("draft").exists() && shop.join("src/cart.txt").exists());
@@ -189,6 +193,20 @@ fn sessions_that_start_together_get_different_branches() {
     };
     assert_eq!([distinct(|each| format!("{:?}", each.branch)), distinct(|each| format!("{:?}", each.ports))], [8, 8]);
     assert_eq!(muster.run(&["workspace", "list"]).lines().count(), 2);
+}
+
+#[test]
+fn a_launch_that_memory_cannot_hold_warns_a_script_and_asks_a_person() {
+    let muster = Muster::for_sessions();
+    muster.write(
+        muster.paths.config_directory.join("agents/huge.toml"),
+        "program = 'pretend'\nmemory_megabytes = 1000000",
+    );
+    let pane = muster.script("muster session new --agent huge; muster session new --agent huge </dev/null");
+    muster.wait_for_text(pane, "Start it anyway?");
+    muster.enter(pane, "n");
+    muster.wait_for_state(pane, State::Exited);
+    assert_eq!((muster.read(pane).matches("1000.0 GB").count(), muster.sessions().len()), (2, 1));
 }
 
 #[test]

@@ -103,8 +103,8 @@ impl Provider {
     ) -> Result<Vec<(PathBuf, PathBuf)>> {
         let mut tops: Vec<(PathBuf, PathBuf)> = Vec::new();
         for (repository, survey) in repositories {
-            let has_branch =
-                survey.worktrees.iter().find(|tree| !tree.missing && tree.branch.as_deref() == Some(branch));
+            let local = git::local_name(repository, branch)?;
+            let has_branch = survey.worktrees.iter().find(|tree| !tree.missing && tree.branch.as_ref() == Some(&local));
             let top = match has_branch
                 .map(|tree| Ok(tree.path.clone()))
                 .unwrap_or_else(|| self.make(repository, survey, branch, base, provided))
