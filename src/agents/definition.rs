@@ -224,6 +224,8 @@ pub struct Keys {
     pub approve: Vec<Parsed<Chord>>,
     pub deny: Vec<Parsed<Chord>>,
     pub interrupt: Vec<Parsed<Chord>>,
+    /// How long a dialog has to stand before it takes a key.
+    pub wait_milliseconds: u64,
 }
 
 #[derive(Debug, Default, Deserialize)]

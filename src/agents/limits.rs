@@ -70,11 +70,11 @@ pub fn reset_time(message: &str, now: Time, zone: &TimeZone) -> Option<Time> {
     let now = Timestamp::from_millisecond(now.0.try_into().ok()?).ok()?;
     let today = zone.to_datetime(now).date();
     let dates = match found.name("month") {
-        None => [Some(today), today.tomorrow().ok()],
+        None => vec![today.yesterday().ok(), Some(today), today.tomorrow().ok()],
         Some(month) => {
             let month = MONTHS.iter().position(|name| name.eq_ignore_ascii_case(month.as_str()))? as i8 + 1;
             let years = number("year").map_or([today.year(), today.year() + 1], |year| [year; 2]);
-            years.map(|year| Date::new(year, month, number("day")? as i8).ok())
+            years.map(|year| Date::new(year, month, number("day")? as i8).ok()).into()
         }
     };
     let mut moments = dates.into_iter().flatten().filter_map(|date| zone.to_timestamp(date.to_datetime(time)).ok());

@@ -14,3 +14,5 @@ pub mod records;
 pub mod sight;
 pub mod signals;
 pub mod template;
+#[cfg(test)]
+mod tests;

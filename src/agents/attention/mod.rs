@@ -120,7 +120,8 @@ impl Attention {
     /// When `Tick` is due.
     pub fn deadline(&self) -> Option<Time> {
         let can_stall = self.verdict.record.state == State::Working && self.verdict.trouble.is_none();
-        can_stall.then(|| Time(self.last_sign.0 + STALL.as_millis() as u64))
+        let stall = can_stall.then(|| Time(self.last_sign.0 + STALL.as_millis() as u64));
+        stall.into_iter().chain(self.prompts.ready_at).min()
     }
 
     /// Whether a hook should still wait for the user's answer to this request.
@@ -183,7 +184,8 @@ impl Attention {
         // A dialog or a menu covers the footer that names the mode.
         let is_covered = self.screen_rule().is_none_or(|rule| rule.state == State::Blocked);
         self.seen_mode = self.sight.mode.or(self.seen_mode.filter(|_| is_covered));
-        self.prompts.see(self.dialog().map(|(_, text)| text.to_owned()).as_deref());
+        let ready_at = Time(now.0 + self.definition.keys.wait_milliseconds);
+        self.prompts.see(self.dialog().map(|(_, text)| text.to_owned()).as_deref(), ready_at);
     }
 
     fn title_rule(&self) -> Option<&Rule> {
@@ -228,6 +230,7 @@ impl Attention {
     }
 
     fn judge(&mut self, now: Time) {
+        self.prompts.ready_at.take_if(|at| *at <= now);
         let (source, state) = self.weigh();
         let was = self.verdict.record.state;
         if state == State::Working && was != State::Working {

@@ -11,6 +11,7 @@ use super::Signal;
 use crate::agents::definition::{Definition, Rule};
 use crate::agents::sight::{essence, options};
 use crate::agents::signals::one_line;
+use crate::base::Time;
 use crate::model::agent::{Prompt, Response};
 use crate::model::input::{Chord, Key, Modifiers};
 use crate::model::pane::Need;
@@ -56,6 +57,8 @@ pub(super) struct Prompts {
     answered: VecDeque<String>,
     /// The essence of the dialog on the screen.
     dialog: Option<String>,
+    /// When it starts to take keys, until that time has come.
+    pub ready_at: Option<Time>,
     /// Inputs since that dialog came. After one, its highlight may have moved or it may be answered.
     touches: u32,
     /// The prompt that waits, and the ask that gives its text.
@@ -66,7 +69,7 @@ pub(super) struct Prompts {
 impl Prompts {
     pub fn new(first: u64) -> Self {
         let (asks, answered) = Default::default();
-        Self { asks, answered, dialog: None, touches: 0, current: None, number: first - 1 }
+        Self { asks, answered, dialog: None, ready_at: None, touches: 0, current: None, number: first - 1 }
     }
 
     pub fn first(&self) -> Option<&Ask> {
@@ -116,8 +119,11 @@ impl Prompts {
         self.touches = self.touches.saturating_sub((self.number == number).into());
     }
 
-    pub fn see(&mut self, dialog: Option<&str>) {
+    pub fn see(&mut self, dialog: Option<&str>, ready_at: Time) {
         let dialog = dialog.map(essence);
+        if self.dialog != dialog {
+            self.ready_at = dialog.as_ref().map(|_| ready_at);
+        }
         // Keys that came before the dialog was drawn are still on their way to it.
         if self.dialog.is_some() && self.dialog != dialog {
             if self.touches > 0 {
@@ -167,7 +173,9 @@ impl Prompts {
         let need = ask.as_ref().map(|ask| ask.need).or(known_need).unwrap_or(need);
         let responses = match (&ask, dialog) {
             (Some(ask), _) if ask.waits => [Response::Approve, Response::Deny].into(),
-            (_, Some((rule, text))) if rule.answerable && self.touches == 0 => responses(definition, rule, need, text),
+            (_, Some((rule, text))) if rule.answerable && self.touches == 0 && self.ready_at.is_none() => {
+                responses(definition, rule, need, text)
+            }
             _ => Vec::new(),
         };
         let is_whole = ask.as_ref().is_none_or(|ask| ask.is_whole);

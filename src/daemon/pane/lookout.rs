@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::reports::Reporter;
 use crate::agents::definition::Definition;
-use crate::agents::sight::{Sight, fingerprint};
+use crate::agents::sight::{Sight, essence, fingerprint};
 use crate::model::pane::State;
 use crate::model::query::{Answer, Query};
 use crate::term::{Terminal, TerminalEvent};
@@ -23,6 +23,8 @@ pub struct Lookout {
     definition: Option<Arc<Definition>>,
     title: String,
     sight: Sight,
+    /// The essence of what an earlier program has left on the screen, until this one has drawn something.
+    leftover: Option<String>,
     due: Option<Instant>,
     looked: Option<Instant>,
     /// The screen's words when progress was last told.
@@ -30,6 +32,10 @@ pub struct Lookout {
 }
 
 impl Lookout {
+    pub fn program_starts(&mut self, terminal: &mut Terminal) {
+        self.leftover = Some(essence(&read(terminal))).filter(|text| !text.is_empty());
+    }
+
     pub fn follow(&mut self, definition: Option<Arc<Definition>>, terminal: &mut Terminal, reporter: &mut Reporter) {
         self.definition = definition;
         self.look(terminal, reporter);
@@ -86,7 +92,15 @@ impl Lookout {
         let Some(definition) = self.definition.as_ref().filter(|_| !terminal.is_synchronizing()) else {
             return &self.sight;
         };
-        let Answer::Text(screen) = terminal.answer(&Query::Read { history: false }) else { return &self.sight };
+        let mut screen = read(terminal);
+        // A resize shows more or less of it.
+        self.leftover.take_if(|old| {
+            let now = essence(&screen);
+            now.is_empty() || !(old.ends_with(&now) || now.ends_with(&**old))
+        });
+        if self.leftover.is_some() {
+            screen.clear();
+        }
         let sight = Sight::of(definition, self.sight.status.clone(), &self.title, &screen);
         self.looked = Some(now);
         if sight != self.sight {
@@ -101,5 +115,12 @@ impl Lookout {
             reporter.progressed();
         }
         &self.sight
+    }
+}
+
+fn read(terminal: &mut Terminal) -> String {
+    match terminal.answer(&Query::Read { history: false }) {
+        Answer::Text(screen) => screen,
+        _ => String::new(),
     }
 }

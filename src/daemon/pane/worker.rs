@@ -382,6 +382,7 @@ impl Worker {
                 Command::Credit(client) => self.viewers.credit(client),
                 Command::Run(program, program_end) => {
                     self.reset(Terminal::start_afresh);
+                    self.lookout.program_starts(&mut self.terminal);
                     (self.program, self.program_end, self.hung_up) = (Some(program), Some(program_end), false);
                     (self.input, self.leftovers) = Default::default();
                 }

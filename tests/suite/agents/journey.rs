@@ -117,25 +117,27 @@ fn travel(cli: Cli) {
     let (mut muster, model) = (Muster::new(), ModelServer::start(scripts(cli)));
     let project = muster.repository("shop");
     cli.install(&mut muster, &model, &project);
-    muster.write_config("[approvals]\ndeny = ['shell touch forbidden']\n");
+    muster.write_config("[approvals]\ndeny = ['touch forbidden']\n");
     let config = muster.root().join(cli.config_file());
-    let mut own_config = fs::read(&config).unwrap();
+    let mut own_config = fs::read_to_string(&config).unwrap();
 
     let new = ["session", "new", "--repo", "shop", "--worktree", "marks", "--force", "--agent", cli.name()];
-    let session = muster.run(&[&new[..], &["--instructions", INSTRUCTIONS, "--prompt", GREET]].concat());
+    // In these modes they ask before they write a file.
+    let mode: &[&str] = [&["--mode", "manual"][..], &["--mode", "read-only"], &[], &[]][cli as usize];
+    let session = muster.run(&[&new[..], mode, &["--instructions", INSTRUCTIONS, "--prompt", GREET]].concat());
     let session = session.trim().parse().unwrap();
     let pane = muster.session(session).pane();
     if cli == Cli::Codex {
         let is_trust = |agent: &Agent| agent.prompt.as_ref().is_some_and(|prompt| prompt.need == Need::Trust);
         assert!(wait_for_agent(&muster, pane, "the hooks' review", is_trust).prompt.unwrap().answers.is_empty());
-        assert_eq!(fs::read(&config).unwrap(), own_config);
+        assert_eq!(fs::read_to_string(&config).unwrap(), own_config);
         muster.trust_hooks(pane);
     }
     let journey = Journey { cli, muster, model, session, pane };
     journey.first_prompt();
     if cli == Cli::Codex {
         // Codex itself has recorded the user's consent there.
-        own_config = fs::read(&config).unwrap();
+        own_config = fs::read_to_string(&config).unwrap();
     }
     journey.permissions();
     journey.question();
@@ -150,7 +152,7 @@ fn travel(cli: Cli) {
 
     let Journey { muster, .. } = journey;
     muster.run(&["daemon", "stop", "--force"]);
-    assert_eq!(String::from_utf8(fs::read(&config).unwrap()), String::from_utf8(own_config));
+    assert_eq!(fs::read_to_string(&config).unwrap(), own_config);
     assert_eq!(fs::read_dir(muster.paths.launches()).unwrap().count(), 0, "the launch's files are gone");
 }
 
@@ -182,7 +184,7 @@ impl Journey {
         assert_eq!(self.expect(State::Working).agent, self.cli.name());
         self.model.release(GREET);
         self.finishes_with("Hello, cart.");
-        let mode = [Some("manual"), None, Some("build"), Some("default")][self.cli as usize];
+        let mode = [Some("manual"), Some("read-only"), Some("build"), Some("default")][self.cli as usize];
         wait_for_agent(&self.muster, self.pane, "the mode", |agent| agent.mode.as_deref() == mode && !agent.bypasses);
     }
 
@@ -222,7 +224,7 @@ impl Journey {
         answer(&self.muster, self.pane, &prompt, "2");
         self.finishes_with("A good choice.");
         assert!(self.model.heard(ASK).unwrap().tool_results[0].contains("SQLite"));
-        switch_to(None);
+        switch_to(Some("read-only"));
     }
 
     fn interrupt(&self) {
@@ -250,7 +252,7 @@ impl Journey {
 
     fn resume(&self) {
         self.muster.run(&["daemon", "stop", "--force"]);
-        self.muster.change_session("wake", self.session, &[]);
+        self.muster.change_session("resume", self.session, &[]);
         self.expect(State::Idle);
         self.send(RESUME);
         self.finishes_with("I remember it well.");

@@ -60,7 +60,7 @@ impl Cli {
     }
 
     /// Lets `muster session new --agent NAME` start this CLI. It trusts the project, and asks before it runs a
-    /// command. Codex first asks about Muster's hooks: see `Muster::trust_hooks`.
+    /// command; Claude Code does so with `--mode manual`. Codex first asks about Muster's hooks: see `Muster::trust_hooks`.
     pub fn install(self, muster: &mut Muster, model: &ModelServer, project: &Path) {
         let variables = AgentClis { muster, model, project }.configure(self);
         variables.into_iter().for_each(|(name, value)| muster.set_variable(name, value));
@@ -86,7 +86,7 @@ pub struct AgentClis<'a> {
 
 impl AgentClis<'_> {
     pub fn claude(&self) -> PaneId {
-        self.start(Cli::Claude, &[])
+        self.start(Cli::Claude, &["--permission-mode", "manual"])
     }
 
     pub fn codex(&self) -> PaneId {
@@ -122,7 +122,7 @@ impl AgentClis<'_> {
                     ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
                     ("DISABLE_AUTOUPDATER", "1"),
                 ];
-                (json!({"permissions": {"defaultMode": "default"}}).to_string(), variables)
+                (json!({"permissions": {"deny": ["WebSearch"]}}).to_string(), variables)
             }
             Cli::Codex => {
                 let provider = json!({"name": "scripted", "base_url": format!("{url}/v1"), "wire_api": "responses",
@@ -131,7 +131,7 @@ impl AgentClis<'_> {
                     "model_provider": "scripted",
                     "check_for_update_on_startup": false,
                     "analytics": {"enabled": false},
-                    "tui": {"animations": false},
+                    "tui": {"animations": false, "screen_reader_detection_done": true},
                     "model_providers": {"scripted": provider},
                     "projects": {project: {"trust_level": "trusted"}},
                 });
