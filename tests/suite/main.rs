@@ -18,6 +18,7 @@ mod layers;
 mod login_shell;
 mod mail;
 mod notifications;
+mod policy;
 #[cfg(feature = "gui")]
 mod programs;
 mod sessions;

@@ -40,7 +40,7 @@ pub struct Word {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     Written,
-    /// By a glob. The shell may order these differently.
+    /// By a glob. The shell may match fewer or order them differently, so such a word's place tells nothing.
     Matched,
     /// Only running the line would tell. It may become any number of words.
     Unknown,
@@ -59,9 +59,18 @@ impl Word {
         (self.origin != Origin::Unknown).then_some(&self.text)
     }
 
+    /// For a place that gives a word its meaning, such as a program's or a subcommand's.
+    pub fn literal(&self) -> Option<&str> {
+        (self.origin == Origin::Written).then_some(&self.text)
+    }
+
+    pub fn has_short_option(&self, letter: char) -> bool {
+        self.text.starts_with('-') && !self.text.starts_with("--") && self.text.contains(letter)
+    }
+
     /// The program that it names, whatever its folder and letter case.
     pub fn program(&self) -> Option<String> {
-        self.value()?.rsplit('/').next().map(str::to_lowercase)
+        self.literal()?.rsplit('/').next().map(str::to_lowercase)
     }
 }
 

@@ -118,11 +118,9 @@ impl Places {
         let named = named_configuration(self.relative(path).unwrap_or(path));
         let linked = || self.linked.iter().find(|(_, target)| folded.starts_with(target)).map(|(kind, _)| *kind);
         let hidden_at_home = || {
-            let home = self.home.as_ref()?;
-            let first = path.strip_prefix(home).ok()?.iter().next()?;
-            (first.as_encoded_bytes().starts_with(b".")
-                && self.relative(path)?.iter().count() >= path.strip_prefix(home).ok()?.iter().count())
-            .then_some(Kind::Home)
+            let from_home = path.strip_prefix(self.home.as_ref()?).ok()?;
+            let is_hidden = from_home.as_os_str().as_encoded_bytes().starts_with(b".");
+            (is_hidden && self.relative(path)?.ends_with(from_home)).then_some(Kind::Home)
         };
         named.or_else(linked).or_else(hidden_at_home)
     }

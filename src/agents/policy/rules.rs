@@ -3,8 +3,12 @@
 //! An allow rule matches only what plainly is what it says. A deny rule matches every spelling that Muster knows.
 
 use super::deed::Word;
-use super::programs::git;
+use super::programs::{git, lists};
 use crate::model::approval::Rule;
+
+/// Programs, and options of theirs that are one to a deny rule.
+const SYNONYMS: [(&str, &str); 3] =
+    [("rm cp mv ln git", "-f --force"), ("rm cp", "-r -R --recursive"), ("chmod chown chgrp", "-R --recursive")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Match {
@@ -47,7 +51,7 @@ pub fn allows_command(rule: &Rule, words: &[Word]) -> bool {
         || rule
             .pattern
             .split(' ')
-            .all(|wanted| words.next().and_then(Word::value).is_some_and(|word| wildcard(wanted, word)))
+            .all(|wanted| words.next().and_then(Word::literal).is_some_and(|word| wildcard(wanted, word)))
 }
 
 /// The command runs the rule's program, and has its options anywhere and its other words in order.
@@ -70,7 +74,7 @@ pub fn denies_command(rule: &Rule, words: &[Word]) -> Match {
     let start = wanted.first().filter(is_subcommand).map_or(Match::Yes, |first| starts_with(rest, first));
     let (options, operands): (Vec<&str>, Vec<&str>) = wanted.iter().partition(|word| word.starts_with('-'));
     let mut values = arguments.iter().filter_map(Word::value);
-    let has_all = options.iter().all(|option| has_option(arguments, option))
+    let has_all = options.iter().all(|option| has_option(&program, arguments, option))
         && operands.iter().all(|operand| values.any(|value| is_operand(operand, value)));
     let aliased = globals.iter().any(|word| word.text.to_lowercase().contains("alias."));
     start.min(unsure.max(has_all.into())).max(if aliased { Match::Maybe } else { Match::No })
@@ -80,9 +84,9 @@ pub fn denies_command(rule: &Rule, words: &[Word]) -> Match {
 fn starts_with(arguments: &[Word], wanted: &str) -> Match {
     let mut may_be_value = false;
     for word in arguments {
-        match word.value() {
+        match word.literal() {
+            _ if word.value() == Some(wanted) => return Match::Yes,
             None => return Match::Maybe,
-            Some(word) if word == wanted => return Match::Yes,
             Some(word) if word.starts_with(['-', '+']) => may_be_value = word.starts_with('-') && !word.contains('='),
             Some(_) if may_be_value => may_be_value = false,
             Some(_) => break,
@@ -97,16 +101,22 @@ fn is_operand(wanted: &str, word: &str) -> bool {
 }
 
 /// Short options may be apart or together in any order. A long one may be cut short, or have a value.
-fn has_option(arguments: &[Word], wanted: &str) -> bool {
-    let given = || arguments.iter().filter_map(Word::value).filter(|word| word.starts_with('-'));
-    let is_long = |word: &str| {
-        let name = word.split('=').next().unwrap_or(word);
-        wildcard(wanted, word)
-            || name == wanted
-            || (name.len() > 2 && name.starts_with("--") && wanted.starts_with(name) && !wanted.contains('='))
+fn has_option(program: &str, arguments: &[Word], wanted: &str) -> bool {
+    let is_spelled = |spelling: &str, word: &Word| {
+        let name = word.text.split('=').next().unwrap_or_default();
+        let is_cut_short =
+            name.len() > 2 && name.starts_with("--") && spelling.starts_with(name) && !spelling.contains('=');
+        wildcard(spelling, &word.text)
+            || is_cut_short
+            || matches!(spelling.as_bytes(), [b'-', letter] if word.has_short_option(char::from(*letter)))
     };
-    let has_letter = |letter| given().any(|word| !word.starts_with("--") && word.contains(letter));
-    given().any(is_long) || (!wanted.starts_with("--") && wanted[1..].chars().all(has_letter))
+    let is_given = |option: &str| {
+        let synonyms =
+            SYNONYMS.iter().find(|(programs, spellings)| lists(programs, program) && lists(spellings, option));
+        let mut spellings = synonyms.map_or(option, |(_, spellings)| spellings).split(' ');
+        spellings.any(|spelling| arguments.iter().any(|word| is_spelled(spelling, word)))
+    };
+    is_given(wanted) || (!wanted.starts_with("--") && wanted[1..].chars().all(|letter| is_given(&format!("-{letter}"))))
 }
 
 /// A rule for a host covers its subdomains.

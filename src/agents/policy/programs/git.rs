@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Operands::{Files, GitGrep, Listing, Names, Nothing};
+use super::manual::Operands::{Files, GitGrep, Listing, Names, Nothing};
+use super::manual::{Manual, manual};
 use super::options::{self, Arguments};
-use super::table::{GREP_COMMON, Manual, manual};
+use super::table::GREP_COMMON;
 use crate::agents::policy::deed::{Access, Touch, Word, quote};
 use crate::agents::policy::paths::resolve;
 
@@ -107,14 +108,14 @@ pub fn touches(mut rest: &[Word], directory: Option<&Path>) -> Result<Vec<Touch>
         return Err(format!("git may take {} for a repository of its own", quote(directory.display())));
     }
     let find = |length: usize| {
-        let name = rest.get(..length)?.iter().map(Word::value).collect::<Option<Vec<_>>>()?;
+        let name = rest.get(..length)?.iter().map(Word::literal).collect::<Option<Vec<_>>>()?;
         let manual = SUBCOMMANDS.iter().find(|manual| super::lists(manual.names, &name.join("+")))?;
         (!name[0].contains('+')).then_some((manual, &rest[length..]))
     };
     let name = rest.first().map_or("", |word| &word.text);
     let (manual, arguments) =
         find(2).or_else(|| find(1)).ok_or_else(|| super::not_read_only(&format!("git {name}")))?;
-    let mut touches = super::by_manual(manual, arguments, Some(&directory))?;
+    let mut touches = manual.touches(arguments, Some(&directory))?;
     // As in `HEAD:.env` and `-L1,5:.env`.
     let named =
         arguments.iter().filter(|word| !word.text.starts_with("--")).filter_map(|word| word.text.rsplit_once(':'));

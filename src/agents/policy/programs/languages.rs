@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::options::{is_number, known_value};
+use super::options::{is_number, known_value, literal};
 use super::table::{FIND_FLAGS, FIND_VALUES};
 use super::{lists, touch};
 use crate::agents::policy::deed::{Access, Touch, Word, quote};
@@ -62,7 +62,7 @@ pub fn find(arguments: &[Word], directory: Option<&Path>) -> Result<Vec<Touch>, 
 
 /// zsh evaluates what is compared as a number, and either shell the name after `-v`.
 pub fn test(arguments: &[Word], directory: Option<&Path>) -> Result<Vec<Touch>, String> {
-    let values = arguments.iter().map(known_value).collect::<Result<Vec<_>, _>>()?;
+    let values = arguments.iter().map(literal).collect::<Result<Vec<_>, _>>()?;
     let values = values.strip_suffix(&["]"]).unwrap_or(&values);
     match values.strip_prefix(&["!"]).unwrap_or(values) {
         [only] if !only.starts_with('-') => Ok(Vec::new()),
@@ -81,7 +81,7 @@ pub fn test(arguments: &[Word], directory: Option<&Path>) -> Result<Vec<Touch>, 
 pub fn printf(arguments: &[Word]) -> Result<Vec<Touch>, String> {
     let arguments = arguments.strip_prefix(&[Word::written("--")]).unwrap_or(arguments);
     let Some((format, values)) = arguments.split_first() else { return Ok(Vec::new()) };
-    let format = known_value(format)?;
+    let format = literal(format)?;
     let numbers = values.iter().all(|word| word.value().is_some_and(is_number));
     let is_plain = |conversion: &str| {
         let kind = conversion.trim_start_matches(|each: char| each.is_ascii_digit() || "-.".contains(each));

@@ -20,8 +20,10 @@ pub struct Arguments<'a> {
     /// With their values.
     pub options: Vec<(&'a str, Option<&'a str>)>,
     pub operands: Vec<&'a Word>,
-    /// Values that name a file, or that a program which stops at its first operand would take for one.
+    /// Values that name a file, or that come from a glob and so may be operands after all.
     pub files: Vec<Word>,
+    /// Options and values after the first operand. Programs of BSD and macOS take these for operands too.
+    pub late: Vec<&'a Word>,
 }
 
 impl Arguments<'_> {
@@ -37,7 +39,11 @@ impl Arguments<'_> {
 pub fn sort<'a>(known: &[&'a str], mut rest: &'a [Word]) -> Result<Arguments<'a>, String> {
     let mut arguments = Arguments::default();
     loop {
+        let before = rest;
         let ended = take_options(known, &mut rest, &mut arguments)?;
+        if !arguments.operands.is_empty() {
+            arguments.late.extend(&before[..before.len() - rest.len()]);
+        }
         let (operands, after) = rest.split_at(if ended { rest.len() } else { rest.len().min(1) });
         for operand in operands {
             known_value(operand)?;
@@ -95,7 +101,7 @@ pub fn take_options<'a>(
                     {
                         return Err(refuse());
                     }
-                    if !arguments.operands.is_empty() || next.origin == Origin::Matched {
+                    if next.origin == Origin::Matched {
                         arguments.files.push(next.clone());
                     }
                     Some(value)
@@ -121,7 +127,15 @@ pub fn split_mark(entry: &str) -> (&str, &str) {
 }
 
 pub fn known_value(word: &Word) -> Result<&str, String> {
-    word.value().ok_or_else(|| format!("the argument {} is known only when the line runs", quote(&word.text)))
+    word.value().ok_or_else(|| not_known(word))
+}
+
+pub fn literal(word: &Word) -> Result<&str, String> {
+    word.literal().ok_or_else(|| not_known(word))
+}
+
+fn not_known(word: &Word) -> String {
+    format!("the argument {} is known only when the line runs", quote(&word.text))
 }
 
 pub fn is_number(text: &str) -> bool {

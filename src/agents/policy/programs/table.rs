@@ -3,17 +3,8 @@
 //! An option is left out if it writes, runs a program, takes names of files from a file, or never ends, and if it
 //! takes text in one of the GNU and BSD versions and nothing in the other.
 
-use super::Operands::{self, *};
-
-pub struct Manual {
-    pub names: &'static str,
-    pub operands: Operands,
-    pub options: &'static [&'static str],
-}
-
-pub const fn manual(names: &'static str, operands: Operands, options: &'static [&'static str]) -> Manual {
-    Manual { names, operands, options }
-}
+use super::manual::Operands::*;
+use super::manual::{Manual, manual};
 
 pub const GREP_COMMON: &str = "-e= -f< -A# -B# -C# -m# -F -H -I -P -a -c -i -l -n -o -q -v -w --after-context# \
     --before-context# --context# --max-count# --fixed-strings --text --count --ignore-case --files-with-matches \
@@ -130,7 +121,7 @@ pub const FIND_FLAGS: &str = "( ) ! -a -and -o -or -not -depth -empty -executabl
 pub const FIND_VALUES: &str = "-amin -atime -cmin -ctime -group -iname -ipath -iregex -links -lname -maxdepth -mindepth -mmin \
     -mtime -name -newermt -path -perm -printf -regex -regextype -size -type -user -wholename";
 
-/// Programs that change every file they are given, and whether with all that is below it.
+/// Programs that change every file they are given.
 pub const WRITERS: &str = "tee touch truncate mkdir shred chmod chown chgrp";
 pub const REMOVERS: &str = "rm rmdir unlink";
 /// These write their last operand.

@@ -99,10 +99,13 @@ fn command_within(program: &str, &(_, transparent, known, skipped): &Wrapper, mu
     let settings: Vec<_> =
         rest.iter().take_while(|word| takes_settings && (word.text.contains('=') || word.text == "-")).collect();
     let is_harmless = |word: &&Word| {
-        word.value().and_then(|text| text.split_once('=')).is_some_and(|(name, value)| is_harmless_setting(name, value))
+        word.literal()
+            .and_then(|text| text.split_once('='))
+            .is_some_and(|(name, value)| is_harmless_setting(name, value))
     };
     let mut command = rest[settings.len()..].to_vec();
     joined(before)?;
+    arguments.files.is_empty().then_some(())?;
     if program == "xargs" && !command.is_empty() {
         let marker = arguments.values("-I -i").last().copied().unwrap_or("{}");
         command = command.iter().map(|word| filled_in(word, marker)).chain([Word::unknown("...")]).collect();
@@ -115,20 +118,14 @@ fn command_within(program: &str, &(_, transparent, known, skipped): &Wrapper, mu
 }
 
 fn script_within(arguments: &[Word]) -> Vec<Inner> {
-    let has_letter = |letter| {
-        arguments
-            .iter()
-            .any(|word| word.text.starts_with('-') && !word.text.starts_with("--") && word.text.contains(letter))
-    };
-    let is_value = |index: usize| {
-        index > 0
-            && arguments[index - 1].text.starts_with(['-', '+'])
-            && (arguments[index - 1].text.ends_with(['o', 'O'])
-                || lists("--rcfile --init-file", &arguments[index - 1].text))
-    };
-    let first =
-        arguments.iter().enumerate().find(|(index, word)| !word.text.starts_with(['-', '+']) && !is_value(*index));
-    match first.map(|(_, word)| word.value()) {
+    let has_letter = |letter| arguments.iter().any(|word| word.has_short_option(letter));
+    let mut is_value = false;
+    let first = arguments.iter().find(|word| {
+        let is_option = word.text.starts_with(['-', '+']);
+        let takes_value = is_option && (word.text.ends_with(['o', 'O']) || lists("--rcfile --init-file", &word.text));
+        !std::mem::replace(&mut is_value, takes_value) && !is_option
+    });
+    match first.map(Word::literal) {
         Some(Some(script)) if has_letter('c') => vec![Inner::Script(script.to_owned())],
         Some(Some(file)) if !has_letter('s') && !file.starts_with("/dev/") => Vec::new(),
         _ => vec![Inner::Hidden],
@@ -140,5 +137,5 @@ fn filled_in(word: &Word, marker: &str) -> Word {
 }
 
 fn joined(words: &[Word]) -> Option<String> {
-    Some(words.iter().map(Word::value).collect::<Option<Vec<_>>>()?.join(" "))
+    Some(words.iter().map(Word::literal).collect::<Option<Vec<_>>>()?.join(" "))
 }

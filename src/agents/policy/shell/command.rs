@@ -143,7 +143,7 @@ impl Walker {
         if self.budget.spend(STEP * words.len()).is_none() {
             return unchanged;
         }
-        if program.value() == Some("cd") {
+        if program.literal() == Some("cd") {
             self.deeds.push(Deed::Suspect(words.to_vec()));
             return self.change_directory(arguments, world);
         }
@@ -169,7 +169,7 @@ impl Walker {
                 worlds.extend(after);
             }
         }
-        match program.value() {
+        match program.literal() {
             Some("pushd") => return self.change_directory(arguments, world).or(unchanged),
             Some("popd" | "chdir") | None => worlds.push(world.moved(None)),
             Some("printf") if arguments.first().is_none_or(|first| !first.text.starts_with("-v")) => {}

@@ -1,6 +1,6 @@
 //! Turns one written word into arguments: braces, `~`, then globs against the disk.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::Walker;
 use super::word::Letter::{self, Bare, Quoted};
@@ -16,11 +16,9 @@ const MOST_CHOICES: usize = 256;
 
 impl Walker {
     pub(super) fn words(&mut self, written: &str, world: &World) -> Vec<Word> {
-        // Before a redirection, `{name}` assigns to a variable.
+        // Before a redirection, `{name}` and `{name[index]}` assign to a variable.
         let name = written.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
-        if name.is_some_and(|name| name.starts_with(is_name_character) && !name.contains([',', '.']))
-            || written.contains("{") && written.contains("]}")
-        {
+        if name.is_some_and(|name| name.ends_with(']') || !name.is_empty() && name.chars().all(is_name_character)) {
             self.unclear(format!("{} may assign to a variable", quote(written)));
         }
         let Some(letters) = self.budget.spend(STEP + written.len()).and_then(|()| self.letters(written, world, true))
@@ -65,33 +63,7 @@ impl Walker {
                 found.iter_mut().for_each(|path| *path += &format!("{name}{slash}"));
                 continue;
             }
-            // zsh follows links for three stars.
-            (!name.contains("***")).then_some(())?;
-            let deep = name == "**" && !slash.is_empty();
-            let mut waiting = std::mem::take(&mut found);
-            while let Some(start) = waiting.pop() {
-                let folder: PathBuf = directory.join(&start);
-                self.deeds.push(Deed::Pass(Touch { path: Some(folder.clone()), access: Access::Look }));
-                if deep {
-                    found.push(start.clone());
-                }
-                // Before version 5.2, bash matches these two.
-                let dots = [".", ".."].into_iter().filter(|dots| name.starts_with('.') && has_parts(&parts, dots));
-                found.extend(dots.map(|dots| format!("{start}{dots}{slash}")));
-                for entry in entries(&folder, &self.budget)? {
-                    let entry_name = entry.file_name();
-                    let lossy = entry_name.to_string_lossy();
-                    if has_parts(&parts, &lossy) && (name.starts_with('.') || !lossy.starts_with('.')) {
-                        let path = format!("{start}{}{slash}", entry_name.to_str()?);
-                        let kind = entry.file_type().ok()?;
-                        match (slash.is_empty() || !kind.is_file(), deep && kind.is_dir()) {
-                            (true, true) => waiting.push(path),
-                            (true, false) => found.push(path),
-                            (false, _) => {}
-                        }
-                    }
-                }
-            }
+            found = self.matches(directory, found, &name, &parts, slash)?;
         }
         found.retain(|path| !path.is_empty() && directory.join(path).symlink_metadata().is_ok());
         found.sort();
@@ -101,6 +73,42 @@ impl Walker {
         let may_stay = found.is_empty() || letters.iter().any(|letter| matches!(letter, Bare('?' | '[')));
         let whole = may_stay.then_some(whole.text);
         Some(found.into_iter().chain(whole).map(|text| Word { text, origin: Origin::Matched }).collect())
+    }
+
+    /// The entries of these folders that match one name of a glob.
+    fn matches(
+        &mut self,
+        directory: &Path,
+        mut starts: Vec<String>,
+        name: &str,
+        parts: &[String],
+        slash: &str,
+    ) -> Option<Vec<String>> {
+        // zsh follows links for three stars.
+        (!name.contains("***")).then_some(())?;
+        let (deep, mut found) = (name == "**" && !slash.is_empty(), Vec::new());
+        let is_match = |entry: &str| has_parts(parts, entry) && (name.starts_with('.') || !entry.starts_with('.'));
+        while let Some(start) = starts.pop() {
+            let folder = directory.join(&start);
+            self.budget.spend(start.len())?;
+            // Before version 5.2, bash matches these two.
+            found.extend(
+                [".", ".."].into_iter().filter(|dots| is_match(dots)).map(|dots| format!("{start}{dots}{slash}")),
+            );
+            for entry in
+                entries(&folder, &self.budget)?.iter().filter(|entry| is_match(&entry.file_name().to_string_lossy()))
+            {
+                let (path, kind) = (format!("{start}{}{slash}", entry.file_name().to_str()?), entry.file_type().ok()?);
+                if deep && kind.is_dir() {
+                    starts.push(path);
+                } else if slash.is_empty() || !kind.is_file() {
+                    found.push(path);
+                }
+            }
+            self.deeds.push(Deed::Pass(Touch { path: Some(folder), access: Access::Look }));
+            found.extend(deep.then_some(start));
+        }
+        Some(found)
     }
 }
 

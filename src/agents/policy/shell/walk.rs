@@ -47,9 +47,6 @@ impl Walker {
                 // zsh sends only the chain's last pipeline to the background.
                 let kept = if chain.additional.is_empty() { Vec::new() } else { ends.all() };
                 ends = Ends::either(merge(before.into_iter().chain(kept)));
-                if !chain.additional.is_empty() {
-                    self.unclear("a chain of commands runs in the background");
-                }
             }
         }
         ends

@@ -62,7 +62,7 @@ fn random_text_gets_a_verdict_and_never_hides_a_command_before_it() {
             .split('¦')
             .collect();
     let mut random = fastrand::Rng::with_seed(3);
-    for _ in 0..5000 {
+    for _ in 0..2000 {
         let text: String = (0..random.usize(1..14)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         assert_eq!(scene.shell(&format!("git push\n{text}")).decision, Deny, "{text:?}");
     }

@@ -11,7 +11,7 @@ cat src/*.rs ¦ wc -l src/**/*.rs ¦ cat src/{main,lib}.rs ¦ ls *.md ¦ ls -d *
 head -5 README.md ¦ head -n 20 src/main.rs ¦ tail -n +2 README.md ¦ tail -n1 README.md ¦ head -c100 README.md ¦ wc -l < README.md
 grep -rn main src ¦ grep -rn 'fn main' . --include='*.rs' ¦ grep -rn main --include=*.rs src ¦ grep -R main src ¦ grep -A3 -i main README.md
 grep /etc/passwd README.md ¦ grep -e /api -e b README.md ¦ grep -E 'a|b$' README.md ¦ grep "main$" README.md ¦ grep -c '$(rm x)' README.md
-rg main ¦ rg -n --hidden -g '!target' main ¦ rg -t rust -C2 main src ¦ rg --files ¦ rg --files src | head ¦ rg -- -x src ¦ rg "a\.b\(" src
+rg main ¦ rg -n --hidden -g '!target' main ¦ rg -t rust -C2 main src ¦ rg a -g '!**/.git/**' ¦ grep -r a . --exclude-dir .git ¦ rg --files ¦ rg --files src | head ¦ rg -- -x src ¦ rg "a\.b\(" src
 find . -name '*.rs' ¦ find src -type f -not -path '*/x/*' | sort ¦ find . -maxdepth 2 \( -name a -o -name b \) -print ¦ find
 find . -path ./target -prune -o -newer README.md -print ¦ tree -L 2 src ¦ du -sh src ¦ stat README.md ¦ file README.md
 sed -n 1,20p README.md ¦ sed -n '10,+5p;$p' README.md ¦ sed -n '/fn main/,/^}/p' src/main.rs ¦ sed 's/a/b/g' README.md ¦ sed 5q README.md
@@ -40,7 +40,7 @@ npm test ¦ cargo build ¦ make ¦ pytest ¦ go run . ¦ pip install x ¦ sudo l
 find . -exec rm {} + ¦ find . -fprint x ¦ find . -fls x ¦ find . -ok rm {} \; ¦ find -L . ¦ find . -follow ¦ find -files0-from README.md
 sed -i s/a/b/ README.md ¦ sed -ni p README.md ¦ sed --in-place p README.md ¦ sed -n 'w x' README.md ¦ sed 's/a/b/w x' README.md ¦ sed s/a/b/e README.md
 sed '1e id' README.md ¦ sed 'r /etc/passwd' README.md ¦ sed -f README.md x ¦ sed -n -e p -e 'W x' README.md ¦ sed 'p⏎w x' README.md ¦ sed 's/[/]/p/w x' a
-sed 'w x' -e p README.md ¦ sort -o x README.md ¦ sort -ro x README.md ¦ sort --out=x README.md ¦ sort --compress-program=sh README.md ¦ uniq README.md x
+sed 'w x' -e p README.md ¦ sed --quiet 'w x' -ep ¦ uniq README.md -c ¦ sort -o x README.md ¦ sort -ro x README.md ¦ sort --out=x README.md ¦ sort --compress-program=sh README.md ¦ uniq README.md x
 awk 'BEGIN{system("id")}' ¦ awk '{print > "x"}' README.md ¦ awk '{print | "sh"}' ¦ awk 'BEGIN{getline x < "/etc/passwd"}' ¦ awk -f README.md
 awk 'BEGIN{print ENVIRON["KEY"]}' ¦ jq -n env ¦ jq -n '$ENV' ¦ jq --rawfile a /etc/passwd . ¦ jq -f README.md
 rg --pre sh a ¦ rg --pre=sh a ¦ rg -z a ¦ rg --hostname-bin=x a ¦ tree -o x ¦ tree -Io a x ¦ file -C ¦ date 010100002020 ¦ date -s now ¦ wc --files0-from=README.md
@@ -103,6 +103,18 @@ fn a_harmless_first_word_does_not_carry_the_line() {
         r#"ls && rm -rf src ¦ ls; rm x ¦ ls⏎rm x ¦ cat README.md | sh ¦ echo x > ~/.bashrc ¦ echo $(rm x) ¦ git push --force
         find . -delete ¦ env rm x ¦ python -c 'import os' ¦ node -e 1 ¦ ruby -e 1 ¦ source x ¦ export PATH=. ¦ npm run x"#,
     );
+}
+
+#[test]
+fn the_names_of_files_cannot_make_a_glob_look_like_another_command() {
+    let scene = Scene::with_rules(Level::Safe, &["cargo build"], &[]);
+    for name in ["ls", "rm", "diff", "push", "build", "clean", "1p", "w x"] {
+        super::write(&scene.worktree.join("names").join(name), "");
+    }
+    for line in ["[r]? x", "git [p]???", "cargo [c]????", "timeout 5 [r]? x", "sed -n [w]* ls", "sed -n -e [w]* ls"] {
+        scene.expect(Ask, &format!("cd names && {line}"));
+    }
+    scene.expect(Allow, "cd names && wc -l [r]? *");
 }
 
 #[test]

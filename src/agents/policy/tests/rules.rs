@@ -48,7 +48,7 @@ fn a_denied_option_is_seen_in_any_place_and_grouping() {
     let scene = Scene::with_rules(Level::Full, &[], &["rm -rf", "git push --force", "kubectl delete", "cat ./notes"]);
     scene.expect(
         Deny,
-        "rm -rf x ¦ rm -fr x ¦ rm -r -f x ¦ rm x -vfr ¦ git push origin --force ¦ git push --forc ¦ kubectl -n a delete b ¦ cat a notes",
+        "rm -rf x ¦ rm -fr x ¦ rm -r -f x ¦ rm x -vfr ¦ rm -Rf x ¦ rm --recursive --force x ¦ git push -uf ¦ git push origin --force ¦ git push --forc ¦ kubectl -n a delete b ¦ cat a notes",
     );
     scene.expect(
         Allow,
@@ -101,6 +101,7 @@ fn a_denied_file_is_out_of_reach_by_any_name() {
     scene.expect_files(Deny, ToolCall::Read, ".env src/.env links/env ~/.ssh/key");
     scene.expect_files(Deny, ToolCall::Edit, ".env docs/new.md DOCS/guide.md");
     scene.expect_call(Ask, ToolCall::Search { folders: Vec::new(), glob: None });
+    scene.expect_call(Deny, ToolCall::Search { folders: Vec::new(), glob: Some("**/.env".into()) });
 }
 
 #[test]
