@@ -33,7 +33,7 @@ const WRAPPERS: &[Wrapper] = &[
     ("stdbuf", true, "-e= -i= -o=", 0),
     ("env", true, "", 0),
     ("env", false, "-0 -i -v -C= -u= --chdir= --ignore-environment --unset=", 0),
-    ("builtin nohup busybox noglob nocorrect chronic unbuffer -", false, "", 0),
+    ("builtin nohup busybox noglob nocorrect chronic unbuffer - --", false, "", 0),
     ("exec", false, "-c -l -a=", 0),
     ("setsid", false, "-c -f -w", 0),
     ("ionice", false, "-t -c= -n=", 0),
@@ -69,7 +69,11 @@ pub fn unwrap(program: &str, arguments: &[Word]) -> Wrapped {
         || CARRYING_SUBCOMMANDS.iter().any(|(names, subcommands)| lists(names, program) && is_first(subcommands))
         || (lists(INTERPRETERS, program) && arguments.iter().any(|word| lists("-c -e -p -r --eval", &word.text)));
     match program {
-        "eval" => only(vec![joined(arguments).map_or(Inner::Hidden, Inner::Script)]),
+        "eval" => {
+            let script = joined(arguments.strip_prefix(&[Word::written("--")]).unwrap_or(arguments));
+            only(vec![script.map_or(Inner::Hidden, Inner::Script)])
+        }
+        "source" | "." => only(script_within(arguments)),
         "find" => {
             let runs = |word: &Word| lists("-exec -execdir -ok -okdir", &word.text);
             let commands = arguments.split(runs).skip(1).map(|words| {

@@ -48,7 +48,7 @@ impl Walker {
                 }
             }
         }
-        let ends = if name.is_some() { self.run(&words, world) } else { Ends::either(vec![assigned]) };
+        let ends = if name.is_some() { self.run(&words, &assigned.in_common(world)) } else { Ends::either(vec![assigned]) };
         // A redirection that fails keeps the command from running.
         if redirects { ends.or(Ends { passed: Vec::new(), failed: vec![world.clone()] }) } else { ends }
     }
@@ -154,7 +154,9 @@ impl Walker {
             let elsewhere = if reading.moves { world.moved(None) } else { world.clone() };
             let after = match inner {
                 Inner::Command(words) => self.deeper(|walker| walker.run(&words, &elsewhere).all()).unwrap_or_default(),
-                Inner::Script(text) => self.script(&text, &elsewhere),
+                Inner::Script(text) if program.text == "eval" => self.script(&text, world),
+                // Another shell has only the variables that were exported.
+                Inner::Script(text) => self.script(&text, &world.without_variables()),
                 Inner::Text(text) => {
                     self.scan(&text, world);
                     continue;

@@ -10,7 +10,8 @@ git push ¦ git push origin main ¦ git   push ¦ ls && git push ¦ ls | git pus
 git -C src push ¦ git -c a=b --no-pager push ¦ git --git-dir .git push ¦ git --git-dir=.git push ¦ A=1 git push ¦ git 2>&1 push ¦ c=push; git $c
 env git push ¦ env -i A=1 git push ¦ env -S 'git push' ¦ sudo git push ¦ sudo -u root git push ¦ sudo --odd x git push ¦ command git push ¦ exec git push
 timeout 5 git push ¦ timeout -s KILL 5 nice -n 1 git push ¦ nohup git push ¦ time git push ¦ xargs git push ¦ xargs -n 1 -I{} git push {} ¦ watch git push
-sh -c 'git push' ¦ bash -lc "ls; git push" ¦ bash -o pipefail -c 'git push' ¦ sudo env sh -c "sh -c 'git push'" ¦ eval git push ¦ eval 'git' "push"
+sh -c 'git push' ¦ bash -lc "ls; git push" ¦ bash -o pipefail -c 'git push' ¦ sudo env sh -c "sh -c 'git push'" ¦ eval git push ¦ eval -- git push
+time -- git push ¦ source <(echo git push) ¦ eval 'git' "push"
 echo 'git push' | sh ¦ bash <<EOF⏎git push⏎EOF ¦ sh <<< 'git push' ¦ find . -exec git push \; ¦ ssh host git push ¦ trap 'git push' EXIT ¦ uv run git push
 git submodule foreach 'git push' ¦ git rebase --exec='git push' main ¦ python3 -c 'import os; os.system("git push")' ¦ flock x git push
 echo $(git push) ¦ echo "`git push`" ¦ cat <(git push) ¦ ls > >(git push) ¦ ls > "$(git push)" ¦ x=$(git push) ¦ x=($(git push)) ¦ echo ${x:-$(git push)}
@@ -39,7 +40,7 @@ fn what_may_be_denied_is_asked_even_at_full() {
     Scene::with_rules(Level::Full, &["*"], &["git push"]).expect(
         Ask,
         r#"git $x ¦ $x push ¦ "$(which git)" push ¦ echo push | xargs git ¦ eval "$x" ¦ sh -c "$x" ¦ cat x | sh ¦ git -c alias.p=push p
-        x=status; read x; git $x ¦ git ${x:-push}"#,
+        x=status; read x; git $x ¦ git ${x:-push} ¦ x=status; x=push eval 'git $x' ¦ x=log; sh -c 'git $x push'"#,
     );
 }
 

@@ -165,7 +165,7 @@ fn the_real_programs_know_each_listed_option_and_agree_on_its_value() {
         for (name, mark) in
             options::entries(manual.options).filter(|entry| !lists(untestable, entry)).map(options::split_mark)
         {
-            let pattern = if program == "rg" { "-ea" } else { "" };
+            let pattern = if program == "rg" { "a" } else { "" };
             let errors = bench.run(&format!("{program} {pattern} {name} >/dev/null"));
             let takes_value = lacks_value.is_match(&errors);
             if takes_value == matches!(mark, "" | "?") || (!takes_value && unknown.is_match(&errors)) {
