@@ -48,7 +48,8 @@ impl Walker {
                 }
             }
         }
-        let ends = if name.is_some() { self.run(&words, &assigned.in_common(world)) } else { Ends::either(vec![assigned]) };
+        let ends =
+            if name.is_some() { self.run(&words, &assigned.in_common(world)) } else { Ends::either(vec![assigned]) };
         // A redirection that fails keeps the command from running.
         if redirects { ends.or(Ends { passed: Vec::new(), failed: vec![world.clone()] }) } else { ends }
     }
