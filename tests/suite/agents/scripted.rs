@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use muster::base::PaneId;
+use muster::model::approval::Logged;
 use muster::model::pane::State;
 
 use super::status::{agent, answer, wait_for_agent, wait_for_prompt};
@@ -35,8 +36,8 @@ screen = [
 
 [hooks]
 install = {}
-events = { ask = "permission", fail = "failed" }
-answers = { allow = "allowed" }
+events = { ask = "permission", use = "before-tool", fail = "failed" }
+answers = { allow = "allowed", refuse = "refused" }
 "#;
 
 fn with_helper() -> Muster {
@@ -89,6 +90,26 @@ fn an_agent_cannot_approve_its_own_prompt() {
     answer(&muster, pane, &wait_for_prompt(&muster, pane, "May I wipe?"), "deny");
     assert_eq!(muster.wait_for_file("answers"), "wipe: n");
     muster.fails(&["agent", "hook"], "is for the hooks of an agent");
+}
+
+#[test]
+fn decisions_reach_the_hook_and_the_log() {
+    let muster = with_helper();
+    muster.write_config("[approvals]\nlevel = 'safe'\ndeny = ['git push']\n");
+    let pane = start(&muster);
+    let calls = [("use", "ls"), ("use", "env git push"), ("ask", "ls"), ("ask", "make")].map(|(event, command)| {
+        let payload =
+            serde_json::json!({"hook_event_name": event, "tool_name": "sh", "tool_input": {"command": command}});
+        format!("echo \"[$(hook '{payload}')]\"\n")
+    });
+    muster.write("calls", calls.concat());
+    muster.enter(pane, ". ~/calls >~/heard; mv ~/heard ~/outcome");
+    assert_eq!(muster.wait_for_file("outcome"), "[]\n[refused]\n[allowed]\n[]");
+
+    let log: Vec<Logged> = serde_json::from_str(&muster.run(&["policy", "log", "--json"])).unwrap();
+    let log: Vec<_> = log.iter().map(|entry| format!("{} {}", entry.decision, entry.call)).collect();
+    assert_eq!(log, ["deny shell env git push", "allow shell ls", "ask shell make"]);
+    assert!(muster.run(&["policy", "log", "--limit", "1"]).ends_with("`make` is not known to be read-only\n"));
 }
 
 #[test]
