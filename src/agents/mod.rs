@@ -16,3 +16,4 @@ pub mod signals;
 pub mod template;
 #[cfg(test)]
 mod tests;
+pub mod transcript;

@@ -35,6 +35,8 @@ pub enum Command {
     Send(super::mail::Send),
     /// List a session's messages and why they wait, deliver one now, or take one back
     Mail(super::mail::Mail),
+    /// Print or search an agent's conversation, from its CLI's own records
+    Transcript(super::transcript::Transcript),
     /// Add, list and trust the folders that sessions work on
     #[command(subcommand)]
     Workspace(super::workspace::WorkspaceCommand),

@@ -15,6 +15,7 @@ mod policy;
 mod session;
 mod session_list;
 mod toolchains;
+mod transcript;
 mod window;
 mod workspace;
 
@@ -41,6 +42,7 @@ pub fn run() -> Result<()> {
         Some(Command::Send(message)) => mail::send(&paths, message),
         Some(Command::Mail(command)) => mail::run(&paths, command),
         Some(Command::Agent(command)) => agent::run(&paths, command),
+        Some(Command::Transcript(command)) => transcript::run(&paths, command),
         Some(Command::Workspace(command)) => workspace::run(&paths, command),
         Some(Command::Layout { preset }) => call(&paths, Request::Layout(LayoutCommand::Preset(preset))).map(drop),
         Some(Command::Action { name: Some(action), .. }) => call(&paths, Request::RunAction(action)).map(drop),

@@ -28,3 +28,16 @@ pub struct TranscriptTail {
     /// Given back with the next request, so that only what has changed is sent.
     pub mark: u64,
 }
+
+impl Entry {
+    /// All that a search looks at.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let texts = match self {
+            Self::User(text) | Self::Agent(text) | Self::Note(text) => [Some(text), None, None, None],
+            Self::Tool { name, summary, input, output, .. } => {
+                [Some(name), Some(summary), Some(input), output.as_ref()]
+            }
+        };
+        texts.into_iter().flatten().map(String::as_str)
+    }
+}
