@@ -13,7 +13,7 @@ use crate::protocol::{Address, MailReply, MailRequest};
 
 #[derive(Debug, Args)]
 pub struct Transcript {
-    /// A session's first agent, the one of this name, or pane:ID
+    /// A session's first agent, or the one of this name
     #[arg(value_name = "SESSION[/MEMBER]", value_parser = address)]
     of: Address,
     /// Print JSON, with the input and output of each tool call

@@ -297,6 +297,7 @@ impl Daemon {
             Report::Look => {
                 self.look_at_process(id);
                 self.look_for_agent(id);
+                self.screen_rested(id);
             }
             Report::Ended { exit, survivors } => self.pane_ended(id, exit, survivors),
             Report::Crashed => {

@@ -1,9 +1,8 @@
 //! Finds an agent's input box on its screen, by the patterns of its definition.
 
-use regex::Regex;
-
-use crate::model::row::{Attributes, Cell, Row};
-use crate::model::screen::Cursor;
+use crate::agents::definition::InputRules;
+use crate::model::row::{Attributes, Cell};
+use crate::model::screen::Screen;
 
 /// Stands before the cursor's cell in the text that the patterns see.
 const CURSOR: char = '‸';
@@ -18,29 +17,22 @@ pub enum InputBox {
     Filled,
 }
 
-#[derive(Clone, Debug)]
-pub struct BoxRule {
-    /// Matches while the cursor is in the box.
-    pub focused: Regex,
-    pub empty: Regex,
-}
-
-impl BoxRule {
-    pub fn judge<'row>(&self, rows: impl IntoIterator<Item = &'row Row>, cursor: Cursor) -> InputBox {
-        let text = marked_text(rows, cursor);
-        match (self.empty.is_match(&text), self.focused.is_match(&text)) {
-            (true, _) => InputBox::Empty,
-            (false, true) => InputBox::Filled,
-            (false, false) => InputBox::Missing,
+impl InputBox {
+    pub fn on(screen: &Screen, rules: &InputRules) -> Self {
+        let (Some(focused), Some(empty)) = (&rules.focused, &rules.empty) else { return Self::Undescribed };
+        match marked_text(screen) {
+            text if empty.is_match(&text) => Self::Empty,
+            text if focused.is_match(&text) => Self::Filled,
+            _ => Self::Missing,
         }
     }
 }
 
 /// A line for each row, with no blanks at its end. Dim text is blank, since that is how CLIs show hints.
-fn marked_text<'row>(rows: impl IntoIterator<Item = &'row Row>, cursor: Cursor) -> String {
+fn marked_text(screen: &Screen) -> String {
     let is_dim = |cell: &Cell| cell.style.attributes.contains(Attributes::DIM);
-    let mut text = String::new();
-    for (index, row) in rows.into_iter().enumerate() {
+    let (mut text, cursor) = (String::new(), screen.header.cursor);
+    for (index, row) in screen.rows.iter().enumerate() {
         let mut column = (index == usize::from(cursor.row)).then_some(cursor.column);
         let (mut line, mut width, mut cells) = (String::new(), 0, row.cells().peekable());
         while let Some(cell) = cells.next() {

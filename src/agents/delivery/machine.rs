@@ -21,6 +21,8 @@ const CAUGHT_UP: Duration = Duration::from_secs(2);
 pub(super) const PATIENCE: Duration = Duration::from_secs(8);
 /// Some CLIs take an Enter that comes too soon for a new line.
 const MOST_ENTERS: u8 = 3;
+/// In a row, which takes about a minute.
+const MOST_LOOKS: u32 = 50;
 const FIRST_RETRY: Duration = Duration::from_millis(40);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,6 +54,8 @@ pub enum Event {
     Entered,
     /// The last paste, record or Enter did not happen.
     Refused,
+    /// The screen has changed, and then been quiet.
+    Rested,
     /// The deadline has come.
     Tick,
 }
@@ -224,7 +228,8 @@ impl Delivery {
             Event::Pasted(_) | Event::Recorded | Event::Entered | Event::Refused => {
                 self.proceed(event, now, &mut effects)
             }
-            Event::Tick => {}
+            Event::Rested if self.wake_at.is_none() && self.has_unsent_text() => self.wake_at = Some(now),
+            Event::Rested | Event::Tick => {}
         }
         self.land(now, &mut effects);
         let is_typing = self.flight.is_some_and(|flight| flight.step != Step::Entered);
@@ -245,10 +250,16 @@ impl Delivery {
         self.wake_at = gap.or(is_wanted.then_some(at));
     }
 
-    /// A screen gives no notice when it changes.
     fn retry(&mut self, now: Instant) {
-        self.wake_at = Some(now + (FIRST_RETRY * (1 << self.retries.min(6))).min(CAUGHT_UP));
-        self.retries += 1;
+        self.wake_at = Some(now + (FIRST_RETRY * (1 << self.retries.min(5))));
+        self.retries = self.retries.saturating_add(1);
+    }
+
+    /// A screen gives notice only when it rests, which one with a blinking mark never does.
+    fn look_again(&mut self, now: Instant) {
+        if self.retries < MOST_LOOKS {
+            self.retry(now);
+        }
     }
 
     fn wake(&mut self, effects: &mut Vec<Effect>) {
@@ -323,7 +334,10 @@ impl Delivery {
     fn proceed(&mut self, outcome: Event, now: Instant, effects: &mut Vec<Effect>) {
         let Some(flight) = &mut self.flight else { return };
         match (flight.step, outcome) {
-            (Step::Pasting, Event::Pasted(gap)) => (flight.step, self.wake_at) = (Step::Pasted, Some(now + gap)),
+            (Step::Pasting, Event::Pasted(gap)) => {
+                (flight.step, flight.since, self.wake_at) = (Step::Pasted, now + gap, Some(now + gap));
+                self.keys_wait = self.keys_wait.map(|until| until + gap);
+            }
             (Step::Pasting, _) => {
                 self.waiting.insert(flight.message);
                 self.forced = flight.forced && !matches!(self.readiness, Readiness::Absent | Readiness::Dialog);
@@ -385,7 +399,7 @@ impl Delivery {
         if is_covered {
             self.forced = false;
             if self.first().is_some() && self.state_hold(forced).is_none() {
-                self.retry(now);
+                self.look_again(now);
             }
             return;
         }
@@ -408,7 +422,7 @@ impl Delivery {
         let calm_at = self.turn_due.max(self.last_key.map(|key| key + PAUSE)).filter(|at| *at > now);
         if !self.forced && (calm_at.is_some() || !self.draft.is_empty()) {
             match calm_at {
-                _ if input_box == InputBox::Filled => self.retry(now),
+                _ if input_box == InputBox::Filled => self.look_again(now),
                 Some(at) => self.wake_at = Some(self.wake_at.map_or(at, |other| other.min(at))),
                 None => {}
             }
@@ -447,8 +461,10 @@ impl Delivery {
             self.start_over(now);
         } else {
             self.obstacle = is_overdue.then_some(Hold::Unconfirmed);
-            if !is_overdue || input_box != InputBox::Undescribed {
+            if !is_overdue {
                 self.retry(now);
+            } else if input_box != InputBox::Undescribed {
+                self.look_again(now);
             }
         }
     }

@@ -8,6 +8,6 @@ mod pastes;
 mod tests;
 
 pub use self::draft::{Stroke, strokes};
-pub use self::input_box::{BoxRule, InputBox};
+pub use self::input_box::InputBox;
 pub use self::machine::{Delivery, Effect, Event, Readiness};
 pub use self::pastes::{Letter, image_extension};

@@ -217,8 +217,9 @@ impl World {
                 let stroke = self.random.choice([Stroke::Write(1), Stroke::Submit, Stroke::Discard]).unwrap();
                 self.press(stroke);
             }
+            9 => self.tell(Event::Rested),
             8 if may_force => self.forced |= self.delivery.deliver_now(self.now).is_ok(),
-            9..35 => self.run_pane(),
+            10..35 => self.run_pane(),
             35..60 => self.run_daemon(),
             60..70 => self.run_disk(),
             _ => {

@@ -11,12 +11,16 @@ use crate::daemon::Daemon;
 use crate::daemon::outbox::Responder;
 use crate::daemon::pane::{Command, Press};
 use crate::model::agent::Response;
-use crate::model::input::{Chord, Input, Key, KeyPhase, Modifiers, MouseAction};
+use crate::model::input::{Chord, Input, Key, KeyEvent, KeyPhase, Modifiers, MouseAction};
 use crate::model::pane::{Need, State};
 use crate::protocol::Reply;
 
 /// Two Escs in one read are taken for Alt+Esc.
 const KEY_GAP: Duration = Duration::from_millis(150);
+
+fn pressed_key(chord: Chord) -> Input {
+    Input::Key(KeyEvent::press(chord))
+}
 
 impl Daemon {
     /// For all that a user or a script sends to a pane.
@@ -55,7 +59,15 @@ impl Daemon {
             other => return responder.send(other.map(|_| Reply::Done)),
         };
         let ((done, outcome), link) = (oneshot::channel(), self.link());
-        self.panes.tell(pane, Command::Press(Box::new(Press { keys, job, sight: Some(sight), done })));
+        self.panes.tell(
+            pane,
+            Command::Press(Box::new(Press {
+                inputs: keys.into_iter().map(pressed_key).collect(),
+                job,
+                sight: Some(sight),
+                done,
+            })),
+        );
         self.answer_later(responder, async move {
             if outcome.await.is_ok() {
                 return Ok(Reply::Done);
@@ -87,7 +99,12 @@ impl Daemon {
                     tokio::time::sleep(KEY_GAP).await;
                 }
                 let (done, outcome) = oneshot::channel();
-                mailbox.send(Command::Press(Box::new(Press { keys: vec![key], job, sight: None, done })));
+                mailbox.send(Command::Press(Box::new(Press {
+                    inputs: vec![pressed_key(key)],
+                    job,
+                    sight: None,
+                    done,
+                })));
                 if outcome.await.is_err() {
                     break;
                 }

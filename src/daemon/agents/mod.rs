@@ -76,6 +76,10 @@ impl Agents {
         self.running.contains_key(&pane)
     }
 
+    pub fn job_in(&self, pane: PaneId) -> Option<u32> {
+        self.running.get(&pane).map(|agent| agent.job)
+    }
+
     fn get(&mut self, pane: PaneId) -> Result<&mut Running> {
         self.running.get_mut(&pane).with_context(|| format!("no agent runs in pane {pane}"))
     }

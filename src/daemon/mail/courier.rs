@@ -11,13 +11,15 @@ use super::records;
 use crate::agents::delivery::{Delivery, Effect, Event, InputBox, Letter, Readiness, strokes};
 use crate::base::{MessageId, PaneId};
 use crate::daemon::Daemon;
-use crate::daemon::pane::{Command, Sight};
+use crate::daemon::pane::{Command, Glance, Press};
 use crate::daemon::panes::Pane;
 use crate::model::input::{Chord, Input, Key, KeyEvent, Modifiers};
 use crate::model::mail::Progress;
 use crate::model::pane::{PaneInfo, State};
 
+/// Where the definition names none.
 const PASTE_GAP: Duration = Duration::from_millis(120);
+const LONGEST_GAP: Duration = Duration::from_secs(10);
 /// A CLI reads and scales an image after its path is pasted.
 const IMAGE_GAP: Duration = Duration::from_millis(300);
 
@@ -27,8 +29,8 @@ pub struct Post {
     /// It has had messages that belong to no session.
     pub has_loose_messages: bool,
     letters: BTreeMap<MessageId, Letter>,
-    /// Of the last look.
-    sight: Sight,
+    /// The last look that has found the agent. It is good for one paste or Enter.
+    glance: Option<Glance>,
     /// The user's input, while a paste waits for its Enter.
     held: Vec<Command>,
 }
@@ -83,6 +85,11 @@ impl Daemon {
     /// The agent has said that it has taken a prompt.
     pub(in crate::daemon) fn confirm_delivery(&mut self, pane: PaneId) {
         self.tell_delivery(pane, Event::Prompted);
+    }
+
+    /// The pane's output has come to rest.
+    pub(in crate::daemon) fn screen_rested(&mut self, pane: PaneId) {
+        self.tell_delivery(pane, Event::Rested);
     }
 
     /// Takes a `Command::Input` from the user.
@@ -157,10 +164,13 @@ impl Daemon {
         self.panes.tell(pane, Command::Glance(answer));
         self.in_background(async move {
             // A pane that has closed gives no answer.
-            let Ok((sight, _screen)) = seen.await else { return Ok(()) };
+            let Ok(glance) = seen.await else { return Ok(()) };
             link.with(move |daemon| {
-                let input_box = if sight.has_agent { InputBox::Undescribed } else { InputBox::Missing };
-                daemon.mail.posts.get_mut(&pane).into_iter().for_each(|post| post.sight = sight);
+                let is_agent = glance.job.is_some_and(|job| daemon.agents.job_in(pane).is_none_or(|own| own == job));
+                let input_box = if is_agent { glance.input_box } else { InputBox::Missing };
+                if let Some(post) = daemon.mail.posts.get_mut(&pane) {
+                    post.glance = is_agent.then_some(glance);
+                }
                 daemon.tell_delivery(pane, Event::Saw { look, input_box });
                 Ok(())
             })
@@ -169,16 +179,23 @@ impl Daemon {
     }
 
     fn paste(&mut self, pane: PaneId, message: MessageId, after_draft: bool) {
-        let Post { letters, sight, .. } = self.post(pane);
+        let own_gap = self.definition_of(pane).map(|definition| definition.input.paste_gap_milliseconds);
+        let gap = own_gap.filter(|gap| *gap > 0).map_or(PASTE_GAP, Duration::from_millis).min(LONGEST_GAP);
+        let Post { letters, glance, .. } = self.post(pane);
         let Some(letter) = letters.get(&message) else { return tracing::error!("message {message} has no text") };
-        let pastes = letter.pastes(sight.takes_pastes, after_draft).into_iter().map(Input::Paste).collect();
-        let gap = PASTE_GAP + IMAGE_GAP * letter.images.len() as u32;
-        self.type_in(pane, pastes, Event::Pasted(gap));
+        let pastes = letter.pastes(glance.as_ref().is_some_and(|glance| glance.takes_pastes), after_draft);
+        let gap = gap + IMAGE_GAP * letter.images.len() as u32;
+        self.type_in(pane, pastes.into_iter().map(Input::Paste).collect(), Event::Pasted(gap));
     }
 
     fn type_in(&mut self, pane: PaneId, inputs: Vec<Input>, success: Event) {
-        let ((done, typed), sight) = (oneshot::channel(), self.post(pane).sight);
-        self.panes.tell(pane, Command::Type { inputs, sight, done });
+        let (done, typed) = oneshot::channel();
+        match self.post(pane).glance.take() {
+            Some(Glance { job: Some(job), sight, .. }) => {
+                self.panes.tell(pane, Command::Press(Box::new(Press { inputs, job, sight: Some(sight), done })));
+            }
+            _ => drop(done),
+        }
         self.report_later(pane, async move { typed.await.map_or(Event::Refused, |()| success) });
     }
 

@@ -2,6 +2,7 @@
 
 mod courier;
 mod records;
+mod transcripts;
 
 use std::collections::BTreeMap;
 use std::future::Future;
@@ -17,13 +18,13 @@ use super::tasks::Link;
 use super::{Daemon, sessions};
 use crate::base::{MessageId, PaneId};
 use crate::model::mail::{LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, plain_text};
-use crate::model::pane::Environment;
 use crate::protocol::{Address, MailReply, MailRequest, Reply};
 
 #[derive(Default)]
 pub struct Mail {
     /// For each pane that has had a key or a message.
     posts: BTreeMap<PaneId, Post>,
+    transcripts: transcripts::Transcripts,
 }
 
 /// Stores a message from the user for the agent in a pane, which need not run yet. Wakes nothing.
@@ -64,7 +65,10 @@ impl Daemon {
                 let withdrawn = self.withdraw(message);
                 self.answer_later(responder, async { withdrawn.await.map(|()| Reply::Done) });
             }
-            MailRequest::Transcript { .. } => responder.send(Err(anyhow::anyhow!("UNBUILT"))),
+            MailRequest::Transcript { of, mark } => {
+                let read = self.pane_at(&of).and_then(|pane| self.read_transcript(client, pane, mark));
+                self.answer_later(responder, async { Ok(Reply::Mail(MailReply::Transcript(read?.await?))) });
+            }
         }
     }
 
@@ -112,8 +116,7 @@ impl Daemon {
         let ended = self.stop_programs_if_stopping(pane);
         Some(async move {
             ended.await?;
-            let environment: Environment = environment.await;
-            sessions::wake(&link, pane, environment).await
+            sessions::wake(&link, pane, environment.await).await
         })
     }
 
@@ -244,10 +247,16 @@ impl Daemon {
     }
 
     pub(super) fn mail_deadline(&self) -> Option<Instant> {
-        self.mail.posts.values().filter_map(|post| post.delivery.deadline()).min()
+        self.mail
+            .posts
+            .values()
+            .filter_map(|post| post.delivery.deadline())
+            .chain(self.mail.transcripts.deadline())
+            .min()
     }
 
     pub(super) fn meet_mail_deadlines(&mut self, now: Instant) {
+        self.mail.transcripts.expire(now);
         let due = self.mail.posts.iter().filter(|(_, post)| post.delivery.deadline().is_some_and(|at| at <= now));
         due.map(|(pane, _)| *pane).collect::<Vec<_>>().into_iter().for_each(|pane| self.attend(pane));
     }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::reports::Reporter;
-use crate::agents::definition::Definition;
 use crate::agents::sight::{Sight, essence, fingerprint};
+use crate::agents::definition::{Definition, InputRules};
 use crate::model::pane::State;
 use crate::model::query::{Answer, Query};
 use crate::term::{Terminal, TerminalEvent};
@@ -42,6 +42,10 @@ impl Lookout {
         if self.definition.is_some() {
             reporter.saw(self.sight.clone());
         }
+    }
+
+    pub fn input_rules(&self) -> Option<&InputRules> {
+        self.definition.as_ref().map(|definition| &definition.input)
     }
 
     pub fn deadline(&self) -> Option<Instant> {

@@ -8,17 +8,16 @@ use anyhow::anyhow;
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use super::{Keeper, Program, Sight};
+use super::{Glance, Keeper, Program};
 use crate::agents::definition::Definition;
-use crate::agents::sight;
+use crate::agents::sight::Sight;
 use crate::config::Settings;
 use crate::daemon::clients::ClientId;
 use crate::daemon::outbox::{Responder, Subscription};
 use crate::host::pty::{ProgramEnd, PtySize};
-use crate::model::input::{Chord, Input};
+use crate::model::input::Input;
 use crate::model::pane::Exit;
 use crate::model::query::Query;
-use crate::model::screen::Screen;
 use crate::protocol::framing::LARGEST_PAYLOAD;
 
 /// A pane that is busy with a slow query takes this many bytes of further requests.
@@ -31,14 +30,8 @@ pub enum Command {
         echo_to: Option<ClientId>,
         responder: Responder,
     },
-    /// Every change of state that the answer counts has been reported before it.
-    Glance(oneshot::Sender<(Sight, Screen)>),
-    /// Types only if an agent has the terminal and the sight still holds. Else it drops the sender.
-    Type {
-        inputs: Vec<Input>,
-        sight: Sight,
-        done: oneshot::Sender<()>,
-    },
+    /// Answered once all output is read, and after the report of all that it shows.
+    Glance(oneshot::Sender<Glance>),
     /// Reads the title and screen by this agent's rules from now on.
     Follow(Option<Arc<Definition>>),
     Press(Box<Press>),
@@ -62,13 +55,13 @@ pub enum Command {
     Close,
 }
 
-/// Keys for an agent. They are typed, and `done` is told, only if all that is named here still holds.
+/// Keys or pastes for an agent. They are typed, and `done` is told, only if all that is named here still holds.
 pub struct Press {
-    pub keys: Vec<Chord>,
+    pub inputs: Vec<Input>,
     /// Has the terminal.
     pub job: u32,
     /// Is what the terminal shows once all output is read, with no other input in between.
-    pub sight: Option<sight::Sight>,
+    pub sight: Option<Sight>,
     pub done: oneshot::Sender<()>,
 }
 

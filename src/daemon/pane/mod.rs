@@ -1,5 +1,6 @@
 //! One pane's thread, which owns its terminal emulator and does all its IO. Knows nothing of desks or other panes.
 
+mod glance;
 mod input;
 mod keeper;
 mod leftovers;
@@ -8,7 +9,6 @@ mod mailbox;
 mod owners;
 mod program;
 mod reports;
-mod sight;
 mod viewers;
 mod worker;
 
@@ -17,12 +17,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
+pub use self::glance::Glance;
 pub use self::keeper::Keeper;
 pub use self::mailbox::{Command, Mailbox, Press};
 pub use self::program::Program;
 pub use self::reports::Report;
 use self::reports::Reporter;
-pub use self::sight::Sight;
 use self::worker::Worker;
 use super::Inbox;
 use super::launch::Plan;

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec};
+use tokio::sync::oneshot;
 
+use super::glance::Glance;
 use super::input::{InputQueue, has_enter};
 use super::keeper::Keeper;
 use super::leftovers::Leftovers;
@@ -16,20 +18,18 @@ use super::mailbox::{Command, Mailbox, Press};
 use super::owners::{Owners, Reset, farewell_length};
 use super::program::Program;
 use super::reports::{Report, Reporter};
-use super::sight::Sight;
 use super::viewers::Viewers;
 use crate::config::Settings;
 use crate::daemon::clients::ClientId;
 use crate::daemon::outbox::Responder;
 use crate::host::pty::{ProgramEnd, Pty, PtySize};
 use crate::host::{memory, process};
-use crate::model::input::{Input, KeyEvent};
+use crate::model::input::Input;
 use crate::model::pane::Exit;
 use crate::model::query::Query;
-use crate::model::screen::Screen;
 use crate::protocol::Reply;
 use crate::term::input::encode_focus;
-use crate::term::{Terminal, TerminalEvent, Viewer};
+use crate::term::{Terminal, TerminalEvent};
 
 /// Linux hands over about 4 KiB a read, however much is asked for.
 const READ_SIZE: usize = 8 << 10;
@@ -76,6 +76,7 @@ pub struct Worker {
     lookout: Lookout,
     /// They wait until the output is read and no frame is open.
     presses: Vec<Press>,
+    glances: Vec<oneshot::Sender<Glance>>,
     viewers: Viewers,
     reporter: Reporter,
     /// Reads of the screen that wait for a frame to end.
@@ -87,7 +88,6 @@ pub struct Worker {
     tidy_at: Option<Instant>,
     /// Bytes of output since the last rest, or more than `WORTH_RELEASING` after other work that takes memory.
     churn: usize,
-    changes: u64,
 }
 
 impl Worker {
@@ -111,6 +111,7 @@ impl Worker {
             keeper: None,
             lookout: Lookout::default(),
             presses: Vec::new(),
+            glances: Vec::new(),
             viewers: Viewers::default(),
             reporter,
             waiting_reads: Vec::new(),
@@ -120,7 +121,6 @@ impl Worker {
             look_at: None,
             tidy_at: None,
             churn: 0,
-            changes: 0,
         }
     }
 
@@ -140,7 +140,7 @@ impl Worker {
                 self.tidy();
             }
             self.attend()?;
-            if !self.presses.is_empty() {
+            if !self.presses.is_empty() || !self.glances.is_empty() {
                 self.press()?;
             }
             if let Some(exit) = self.ending.take() {
@@ -266,7 +266,6 @@ impl Worker {
             if from_output && let (TerminalEvent::Status(status), Some(program)) = (&event, &self.program) {
                 self.owners.note_status(status.summary.state, program);
             }
-            self.changes += u64::from(matches!(event, TerminalEvent::Status(_)));
             self.lookout.take(&event, &mut self.reporter, now);
             self.reporter.take(event, now);
         }
@@ -354,20 +353,7 @@ impl Worker {
                     self.waiting_reads.push((query, responder));
                 }
                 Command::Query(query, responder) => self.answer(&query, responder),
-                Command::Glance(answer) => {
-                    let mut screen = Screen::default();
-                    self.terminal.diff(&mut Viewer::default()).into_iter().for_each(|diff| screen.apply(diff));
-                    self.lookout.look(&mut self.terminal, &mut self.reporter);
-                    self.reporter.flush();
-                    drop(answer.send((self.sight(), screen)));
-                }
-                Command::Type { inputs, sight, done } if sight.has_agent && sight == self.sight() => {
-                    match inputs.iter().try_for_each(|input| self.take_input(input, None).map(drop)) {
-                        Ok(()) => drop(done.send(())),
-                        Err(error) => tracing::warn!("cannot type a message: {error:#}"),
-                    }
-                }
-                Command::Type { .. } => {}
+                Command::Glance(answer) => self.glances.push(answer),
                 Command::Follow(definition) => self.lookout.follow(definition, &mut self.terminal, &mut self.reporter),
                 Command::Press(press) => self.presses.push(*press),
                 Command::ResetModes(responder) => {
@@ -402,15 +388,10 @@ impl Worker {
         Ok(())
     }
 
-    fn sight(&self) -> Sight {
-        Sight::of(&self.terminal, self.program.as_deref().filter(|_| self.program_end.is_some()), self.changes)
-    }
-
     fn take_input(&mut self, input: &Input, echo_to: Option<ClientId>) -> Result<Reply> {
         let (program, program_end) =
             self.program.as_ref().zip(self.program_end.as_ref()).context("the program has ended")?;
         if self.input.push(input, &self.terminal.input_modes(), program_end)? {
-            self.changes += u64::from(!matches!(input, Input::Mouse(_)));
             self.presses.retain(|press| press.sight.is_none() || echo_to.is_none());
             if has_enter(input) {
                 self.leftovers.note_enter(program);
@@ -429,17 +410,20 @@ impl Worker {
     fn press(&mut self) -> Result<()> {
         let output = self.drain(Vec::new())?;
         self.take_output(&output)?;
+        while let Some(answer) = self.glances.pop_if(|_| !self.terminal.is_synchronizing()) {
+            let Some(program) = &self.program else { continue };
+            let sight = self.lookout.look(&mut self.terminal, &mut self.reporter).clone();
+            self.reporter.flush();
+            drop(answer.send(Glance::at(&mut self.terminal, program, sight, self.lookout.input_rules())));
+        }
         while !self.terminal.is_synchronizing() && !self.presses.is_empty() {
-            let Press { keys, job, sight, done } = self.presses.remove(0);
+            let Press { inputs, job, sight, done } = self.presses.remove(0);
             let has_terminal = self.pty().and_then(Pty::foreground) == Some(job);
             let seen = self.lookout.look(&mut self.terminal, &mut self.reporter);
             if has_terminal && sight.is_none_or(|sight| sight == *seen) {
-                match keys
-                    .into_iter()
-                    .try_for_each(|key| self.take_input(&Input::Key(KeyEvent::press(key)), None).map(drop))
-                {
+                match inputs.iter().try_for_each(|input| self.take_input(input, None).map(drop)) {
                     Ok(()) => drop(done.send(())),
-                    Err(error) => tracing::warn!("cannot type an answer: {error:#}"),
+                    Err(error) => tracing::warn!("cannot type for an agent: {error:#}"),
                 }
             } else {
                 // Whoever learns of the refusal then knows its cause too.
