@@ -13,6 +13,8 @@ pub enum InputBox {
     Undescribed,
     /// Something else has the keyboard, or it is not drawn yet.
     Missing,
+    /// Missing, while the program reports a state itself. A newer CLI may only draw it in another way.
+    Unrecognised,
     Empty,
     Filled,
 }
@@ -28,7 +30,8 @@ impl InputBox {
     }
 }
 
-/// A line for each row, with no blanks at its end. Dim text is blank, since that is how CLIs show hints.
+/// A line for each row, with no blanks at its end. Dim text and Braille dots are blank, since CLIs draw hints and
+/// animations with them.
 fn marked_text(screen: &Screen) -> String {
     let is_dim = |cell: &Cell| cell.style.attributes.contains(Attributes::DIM);
     let (mut text, cursor) = (String::new(), screen.header.cursor);
@@ -42,7 +45,8 @@ fn marked_text(screen: &Screen) -> String {
             let is_hint = is_dim(&cell) || (has_cursor && cells.peek().is_some_and(is_dim));
             // Some CLIs draw their frames dim too.
             let is_frame = cell.text.starts_with(|first| ('─'..='▟').contains(&first));
-            let is_blank = (is_hint && !is_frame) || cell.text.trim().is_empty();
+            let is_sparkle = cell.text.starts_with(|first| ('⠀'..='⣿').contains(&first));
+            let is_blank = (is_hint && !is_frame) || is_sparkle || cell.text.trim().is_empty();
             line += if is_blank { " " } else { cell.text.trim_start_matches(CURSOR) };
             width = cell.column + cell.width;
         }

@@ -122,6 +122,7 @@ pub struct Delivery {
     /// What the last look has found in the way.
     obstacle: Option<Hold>,
     has_seen_box: bool,
+    first_missed: Option<Instant>,
     /// The user has pressed a key that may have ended the dialog.
     has_answered: bool,
     forced: bool,
@@ -282,7 +283,7 @@ impl Delivery {
         match readiness {
             Readiness::Absent => {
                 (self.draft, self.has_seen_box, self.forced) = Default::default();
-                (self.unread, self.turn_due) = (None, None);
+                (self.unread, self.turn_due, self.first_missed, self.last_key) = Default::default();
                 self.flight.iter_mut().for_each(|flight| flight.orphaned = true);
             }
             Readiness::Dialog => (self.forced, self.has_answered) = (false, false),
@@ -390,8 +391,15 @@ impl Delivery {
 
     fn decide(&mut self, input_box: InputBox, now: Instant, effects: &mut Vec<Effect>) {
         self.has_seen_box |= matches!(input_box, InputBox::Empty | InputBox::Filled);
-        let input_box =
-            if input_box == InputBox::Undescribed && self.has_seen_box { InputBox::Missing } else { input_box };
+        let input_box = match input_box {
+            InputBox::Undescribed | InputBox::Unrecognised if self.has_seen_box => InputBox::Missing,
+            // With no key pressed, no menu has been opened.
+            InputBox::Unrecognised => match *self.first_missed.get_or_insert(now) + CAUGHT_UP {
+                drawn_by if drawn_by <= now && self.last_key.is_none() => InputBox::Undescribed,
+                _ => InputBox::Missing,
+            },
+            found => found,
+        };
         let forced = self.flight.map_or(self.forced, |flight| flight.forced);
         // A box that has never been seen may only look other than its definition says.
         let is_covered = input_box == InputBox::Missing && (self.has_seen_box || !forced);

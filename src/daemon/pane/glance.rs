@@ -4,6 +4,7 @@ use super::program::Program;
 use crate::agents::definition::InputRules;
 use crate::agents::delivery::InputBox;
 use crate::agents::sight::Sight;
+use crate::model::pane::State;
 use crate::model::screen::Screen;
 use crate::term::{Terminal, Viewer};
 
@@ -23,13 +24,15 @@ impl Glance {
             terminal.diff(&mut Viewer::default()).into_iter().for_each(|diff| screen.apply(diff));
             InputBox::on(&screen, rules)
         });
-        // A program that only prints lines, as a CLI may in a plain mode, has no box to miss.
-        let is_plain = input_box == InputBox::Missing && !terminal.is_taken_over();
-        Self {
-            job: program.pty.foreground().filter(is_agent),
-            sight,
-            input_box: if is_plain { InputBox::Undescribed } else { input_box },
-            takes_pastes: terminal.input_modes().bracketed_paste,
-        }
+        let (takes_pastes, reports) = (terminal.input_modes().bracketed_paste, sight.status.state != State::Unknown);
+        let input_box = match input_box {
+            // A program that only prints lines has no box to miss.
+            InputBox::Missing if reports && !terminal.is_taken_over() => InputBox::Undescribed,
+            InputBox::Missing if reports => InputBox::Unrecognised,
+            // A CLI may draw its box before it listens.
+            InputBox::Empty if !takes_pastes && !reports => InputBox::Missing,
+            found => found,
+        };
+        Self { job: program.pty.foreground().filter(is_agent), sight, input_box, takes_pastes }
     }
 }
