@@ -6,13 +6,16 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use muster::base::PaneId;
+use muster::model::mail::LONGEST_MESSAGE;
 use muster::model::pane::State;
+use muster::protocol::{Address, MailRequest, Request};
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::support::muster::{Muster, process_exists, signal};
 
 const PUPPET: &str = r#"#!/bin/sh
+echo "$@" >"$HOME/arguments"
 stty raw -echo
 rm -f "$HOME/strings"; mkfifo "$HOME/strings"
 exec 3<>"$HOME/strings"
@@ -25,7 +28,7 @@ if [ -e "$HOME/jumpy" ]; then
 fi
 exec cat >>"$HOME/heard"
 "#;
-pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n and so on";
+const PNG: &[u8] = b"\x89PNG\r\n\x1a\n and so on";
 
 struct Puppet {
     muster: Muster,
@@ -96,7 +99,7 @@ impl Puppet {
     #[track_caller]
     fn hears(&self, text: &str) {
         self.muster.wait_for(&format!("the agent to hear {text:?}"), || self.heard().len() >= text.len());
-        assert_eq!(self.heard(), text);
+        assert!(self.heard() == text, "{:.200?} is not {text:.200?}", self.heard());
         self.muster.write("heard", "");
     }
 
@@ -275,4 +278,90 @@ fn a_shell_gets_nothing_that_was_meant_for_its_agent() {
     muster.enter(pane, "echo $((6 * 7))");
     assert!(!muster.wait_for_text(pane, "42").contains("touch"));
     assert!(muster.run(&["mail", &address]).contains("queued"));
+}
+
+/// A CLI that a user has described, with a box whose prompt is `> `.
+fn described(gap: u32) -> Puppet {
+    let muster = Puppet::home();
+    let input = format!("paste_gap_milliseconds = {gap}, focused = '^> .*‸', empty = '^> ‸$'");
+    muster.write(
+        muster.paths.config_directory.join("agents/claude.toml"),
+        format!("program = 'claude'\ninput = {{ {input} }}"),
+    );
+    let puppet = Puppet::start(muster, &[]);
+    puppet.draw("> \x1b[2mAsk anything\x1b[m\x1b[3G");
+    puppet
+}
+
+impl Puppet {
+    fn draw(&self, screen: &str) {
+        self.print(&format!("\x1b[?25l\x1b[H\x1b[J{screen}"));
+    }
+}
+
+#[test]
+fn the_screen_tells_of_a_draft_or_a_menu_that_no_key_has_made() {
+    let puppet = described(1);
+    puppet.draw("> a prompt that came back");
+    puppet.report(State::Idle);
+    puppet.send("hello");
+    puppet.wait_for_column("hold", json!(["draft"]));
+    puppet.draw("Pick a model");
+    puppet.wait_for_column("hold", json!(["dialog"]));
+    puppet.muster.fails(&["mail", &puppet.session, "--deliver-now"], "a dialog is up");
+    puppet.draw("> \x1b[2mAsk anything\x1b[m\x1b[3G");
+    puppet.hears("\x1b[200~hello\x1b[201~");
+    puppet.draw("> hello");
+    puppet.hears("\r");
+}
+
+#[test]
+fn the_users_keys_wait_for_the_enter_of_a_message() {
+    let puppet = described(1500);
+    puppet.report(State::Idle);
+    puppet.send("hello");
+    puppet.hears("\x1b[200~hello\x1b[201~");
+    puppet.draw("> hello");
+    puppet.muster.send(puppet.pane, &["mine"]);
+    puppet.hears("\rmine");
+}
+
+#[test]
+fn the_largest_message_arrives_whole_and_the_queue_has_a_limit() {
+    let puppet = Puppet::new();
+    let mut connection = puppet.muster.connect();
+    let mut send = |text: &str| {
+        let request = MailRequest::Send { to: Address::Pane(puppet.pane), text: text.into(), images: Vec::new() };
+        connection.call(Request::Mail(request)).map_err(|error| error.to_string())
+    };
+    let largest = "0123456789abcde\n".repeat(LONGEST_MESSAGE / 16 - 1) + "0123456789abcdef";
+    assert!(send(&format!("{largest}!")).unwrap_err().contains("over the limit of 1 MiB"));
+    (0..16).for_each(|_| drop(send(&largest).unwrap()));
+    assert!(send("one more").unwrap_err().contains("may wait for one agent"));
+    puppet.takes(&largest);
+    send("one more").unwrap();
+}
+
+#[test]
+fn a_transcript_is_printed_and_searched_also_once_its_session_is_archived() {
+    let puppet = Puppet::new();
+    let (muster, session) = (&puppet.muster, puppet.session.as_str());
+    assert_eq!(muster.run(&["transcript", session, "--json"]), "[]\n");
+    let arguments = muster.wait_for_file("arguments");
+    let id = arguments.split([' ', '=']).skip_while(|word| *word != "--session-id").nth(1).unwrap();
+    let call = json!({"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "cargo test"}});
+    let result = json!({"type": "tool_result", "tool_use_id": "1", "content": "ok\nTimeout", "is_error": true});
+    let lines = [("user", json!("Fix the\ntimeout\u{1b}[2J")), ("assistant", json!([call])), ("user", json!([result]))];
+    let lines = lines.map(|(kind, content)| format!("{}\n", json!({"type": kind, "message": {"content": content}})));
+    muster.write(format!(".claude/projects/project/{id}.jsonl"), lines.concat());
+
+    muster.run(&["session", "archive", session]);
+    let (prompt, tool) = ("user   Fix the\n       timeout␛[2J\n", "tool   Bash: cargo test (failed)\n");
+    assert_eq!(muster.run(&["transcript", session]), format!("{prompt}\n{tool}"));
+    assert_eq!(muster.run(&["transcript", session, "--search", "Timeout"]), format!("{tool}       Timeout\n"));
+    assert_eq!(muster.run(&["transcript", session, "--search", "fix THE"]), "");
+    assert_eq!(muster.run(&["transcript", session, "--search", "fix the"]), prompt);
+    assert!(
+        muster.run(&["transcript", session, "--unfold"]).ends_with("command: cargo test\n       ok\n       Timeout\n")
+    );
 }

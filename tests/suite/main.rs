@@ -17,6 +17,8 @@ mod init;
 mod layers;
 mod login_shell;
 mod mail;
+#[cfg(feature = "gui")]
+mod mail_clis;
 mod notifications;
 mod policy;
 #[cfg(feature = "gui")]

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::reports::Reporter;
-use crate::agents::sight::{Sight, essence, fingerprint};
 use crate::agents::definition::{Definition, InputRules};
+use crate::agents::sight::{Sight, essence, fingerprint};
 use crate::model::pane::State;
 use crate::model::query::{Answer, Query};
 use crate::term::{Terminal, TerminalEvent};

@@ -141,7 +141,7 @@ impl AgentClis<'_> {
                 let provider = json!({
                     "npm": "@ai-sdk/openai-compatible",
                     "options": {"baseURL": format!("{url}/v1"), "apiKey": "dummy"},
-                    "models": {"demo": {}},
+                    "models": {"demo": {"modalities": {"input": ["text", "image"], "output": ["text"]}}},
                 });
                 let config = json!({
                     "$schema": "https://opencode.ai/config.json",
