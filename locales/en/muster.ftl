@@ -5,6 +5,7 @@ window-title = { $pane } — Muster
 sidebar = Sessions and panes
 sidebar-archive = Archived
 sidebar-loose = No session
+sidebar-loose-tab = No session · { $tab }
 sidebar-fold = Show or hide its tasks
 sidebar-more = { $count } more
 close = Close
@@ -112,7 +113,12 @@ launch-making = { $count ->
        *[other] Starting { $count } sessions…
     }
 launch-started = Started: { $title }
-launch-install = { $agent } is not installed. To install it:
+launch-install = { $agent } is not installed. { $hint }
+launch-slow = The folder or the agents are still being looked at. Press Enter again to start.
+launch-more = { $count ->
+        [one] 1 more line: PgDn
+       *[other] { $count } more lines: PgDn
+    }
 launch-no-agent = Choose an agent that is installed.
 launch-bypass = In this mode the agent runs commands and changes files without asking.
 launch-untrusted = { $folder } wants this command run in each new worktree. It runs only if you trust it under “Set-up”.
@@ -156,7 +162,7 @@ sessions-dropped = Build caches that were dropped: { $paths }
 sessions-no-usage = CPU and memory could not be read
 session-archived = Archived
 session-removed = Removed, { $kept } kept
-session-missing = Worktree gone
+session-missing = Missing
 column-session = Session
 column-workspace = Workspace
 column-branch = Branch

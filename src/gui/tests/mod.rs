@@ -1,10 +1,15 @@
 //! The workbench and the renderer against real emulators, with no window and no daemon.
 
+mod answering;
 mod drawing;
 mod input;
+mod launching;
 mod order;
 mod random;
 mod reading;
+mod services;
+mod sessions;
+mod writing;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -43,6 +48,8 @@ struct Rig {
     clipboard: Option<String>,
     /// Effects that the rig does not carry out itself.
     effects: Vec<Effect>,
+    /// Requests about sessions, agents and mail, which wait for the test to answer them.
+    unanswered: Vec<(u32, Request)>,
 }
 
 impl Rig {
@@ -75,6 +82,7 @@ impl Rig {
             typed_in: BTreeMap::new(),
             clipboard: None,
             effects: Vec::new(),
+            unanswered: Vec::new(),
         };
         (1..=panes).for_each(|pane| rig.describe(PaneId(pane), "", Status::default()));
         rig.publish_desk();
@@ -177,6 +185,10 @@ impl Rig {
             }
             Request::ClosePanes { force: false, .. } => result = Ok(Reply::Busy(vec!["sh".into()])),
             Request::ClosePanes { panes, .. } => panes.into_iter().for_each(|pane| self.close(pane)),
+            Request::Session(_) | Request::Agent(_) | Request::Mail(_) if let Some(ticket) = ticket => {
+                self.effects.push(effect);
+                return self.unanswered.push((ticket, request));
+            }
             _ => self.effects.push(effect),
         }
         if let Some(ticket) = ticket {

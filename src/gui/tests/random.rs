@@ -5,14 +5,20 @@ use std::time::Duration;
 use fastrand::Rng;
 use strum::IntoEnumIterator;
 
+use super::services::{self, session};
 use super::{Rig, numbered};
+use crate::base::SessionId;
 use crate::base::geometry::{Point, Size};
 use crate::model::action::Action;
+use crate::model::agent::Trouble;
 use crate::model::input::{KeyEvent, KeyPhase, Modifiers, MouseButton};
-use crate::model::pane::Status;
+use crate::model::pane::{State, Status};
+use crate::model::session::{Phase, Session};
+use crate::protocol::{AgentRequest, Event, MailRequest, Reply, Request, ServerMessage, SessionReply, SessionRequest};
 
 const KEYS: &str = "enter escape tab up down left right home end pageup backspace space e l v shift+v ctrl+v w b g \
-                    shift+g shift+4 / y 1 ctrl+; shift+left alt+up ctrl+down";
+                    shift+g shift+4 / y 1 ctrl+; shift+left alt+up ctrl+down shift+enter shift+tab \
+                    shift+2 n m t r ctrl+a ctrl+k ctrl+o ctrl+r ctrl+c pagedown";
 const OUTPUT: [&str; 8] = [
     "\x1b[?1049h",
     "\x1b[?1049l",
@@ -23,12 +29,20 @@ const OUTPUT: [&str; 8] = [
     "\x1b]133;A\x07$ 漢字 👩‍🚀 e\u{301} https://example.com/a/long/address/that/wraps/in/a/narrow/pane\r\n",
     "\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x1b\\",
 ];
+const SHEETS: [Action; 6] = [
+    Action::NewSession,
+    Action::Sessions,
+    Action::NeedsYou,
+    Action::Compose,
+    Action::Transcript,
+    Action::OpenWorkspace,
+];
 const BUTTONS: [MouseButton; 3] = [MouseButton::Left, MouseButton::Middle, MouseButton::Right];
 
 fn step(rig: &mut Rig, random: &mut Rng, size: &mut Size) {
     let pane = random.choice(rig.desk.panes());
     let (workbench, scene) = (&mut rig.stage.workbench, &rig.stage.scene);
-    match (random.u8(..24), pane) {
+    match (random.u8(..33), pane) {
         (0..5, _) => {
             let chord = random.choice(KEYS.split(' ').collect::<Vec<_>>()).unwrap().parse().unwrap();
             let phase = [KeyPhase::Press, KeyPhase::Press, KeyPhase::Repeat, KeyPhase::Release][random.usize(..4)];
@@ -62,7 +76,52 @@ fn step(rig: &mut Rig, random: &mut Rng, size: &mut Size) {
         (21, Some(pane)) => rig.feed(pane, &numbered(0..random.u32(..700))),
         (22, Some(pane)) => rig.describe(pane, &"שלום 👩‍🚀 title ".repeat(random.usize(..4)), Status::default()),
         (23, Some(pane)) if random.u8(..4) == 0 => rig.close(pane),
+        (24 | 25, _) => workbench.run(random.choice(SHEETS).unwrap()),
+        (26, _) => workbench.commit("漢 @é\n👩‍🚀 words ".repeat(random.usize(..40))),
+        (27, Some(pane)) => {
+            let prompt = random.bool().then(|| services::permission(random.u64(..4), &numbered(0..random.u32(..60))));
+            rig.agent(pane, [State::Blocked, State::Error, State::Working][random.usize(..3)], |agent| {
+                (agent.prompt, agent.queued) = (prompt, random.usize(..3));
+                agent.trouble = random.bool().then_some(Trouble::RateLimited { resets: None, goes_on: false });
+            });
+        }
+        (28, _) => {
+            let phases =
+                [Phase::Open, Phase::Archived, Phase::Removed { kept_bytes: 7, dropped: vec!["target".into()] }];
+            let (phase, pinned) = (random.choice(phases).unwrap(), random.bool());
+            rig.event(Event::Sessions(vec![Session { phase, pinned, ..session(random.u32(1..6), "Task") }]));
+        }
+        (29, _) => rig.event(Event::SessionGone(SessionId(random.u32(1..9)))),
+        (30.., _) if !rig.unanswered.is_empty() => answer(rig, random),
         _ => {}
+    }
+}
+
+/// Answers any one request, in or out of its turn.
+fn answer(rig: &mut Rig, random: &mut Rng) {
+    let (ticket, request) = rig.unanswered.swap_remove(random.usize(..rig.unanswered.len()));
+    let reply = match request {
+        Request::Agent(AgentRequest::Offers) => services::offers(),
+        Request::Session(SessionRequest::Survey(_)) => services::survey(random.bool().then_some("make")),
+        Request::Session(SessionRequest::AddWorkspace(_)) => Reply::Session(SessionReply::Workspace(services::SHOP)),
+        Request::Session(SessionRequest::Folders(_) | SessionRequest::Files(..)) => services::paths(&["a b", "é/"]),
+        Request::Session(SessionRequest::New(_)) => Reply::Session(SessionReply::Created(SessionId(1), Vec::new())),
+        Request::Session(SessionRequest::Usage) => Reply::Session(SessionReply::Usage(Vec::new())),
+        Request::Mail(MailRequest::List(_)) => services::queue(&["held", "also held"][..random.usize(..3)]),
+        Request::Mail(MailRequest::Transcript { .. }) => {
+            services::tail(random.usize(..30), services::conversation(random.usize(..10)), random.u64(..))
+        }
+        _ => Reply::Done,
+    };
+    let result = if random.u8(..6) == 0 { Err("refused".into()) } else { Ok(reply) };
+    rig.stage.workbench.receive(ServerMessage::Reply { ticket, result });
+}
+
+fn answer_all(rig: &mut Rig, random: &mut Rng) {
+    rig.settle();
+    while !rig.unanswered.is_empty() {
+        answer(rig, random);
+        rig.settle();
     }
 }
 
@@ -73,21 +132,28 @@ fn nothing_panics_loops_or_keeps_the_keyboard() {
         let (mut random, mut size) = (Rng::with_seed(seed), Size { width: 900, height: 600 });
         let mut rig = Rig::with_keymap(3, ["default", "macos", "prefix"][seed as usize % 3]);
         rig.clipboard = Some("line".into());
-        for _ in 0..400 {
+        rig.event(services::workspaces());
+        for _ in 0..900 {
             step(&mut rig, &mut random, &mut size);
-            match random.u8(..4) {
-                0 => rig.settle(),
-                1 => rig.stage.prepare(),
+            match random.u8(..8) {
+                0 => answer_all(&mut rig, &mut random),
+                1 => rig.settle(),
+                2 | 3 => rig.stage.prepare(),
                 _ => continue,
             }
             assert!(rig.stage.workbench.grids().len() <= rig.terminals.len());
         }
-        rig.settle();
+        answer_all(&mut rig, &mut random);
         BUTTONS.into_iter().for_each(|button| rig.stage.workbench.release(button));
         if rig.desk.tabs.is_empty() {
             rig.stage.workbench.run(Action::NewPane);
         }
-        rig.press("escape escape escape escape x");
+        for _ in 0..12 {
+            rig.press("escape");
+            answer_all(&mut rig, &mut random);
+        }
+        rig.press("x");
+        rig.desk.panes().into_iter().for_each(|pane| rig.describe(pane, "", Status::default()));
         assert_eq!(rig.typed.last(), Some(&b'x'), "Esc leads back to the program");
         // With nothing left to do, the window must come to rest.
         for _ in 0..3 {

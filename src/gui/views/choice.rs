@@ -11,7 +11,11 @@ use crate::client::Mirror;
 use crate::message;
 use crate::model::action::Action;
 use crate::model::approval::Level;
+use crate::model::pane::PaneInfo;
 use crate::model::session::{Phase, Repository, Session, Site};
+
+/// What follows this in a row is searched too, but is dim.
+pub const DETAIL: &str = "   ";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Choice {
@@ -80,14 +84,22 @@ pub fn everything(mirror: &Mirror) -> Vec<Candidate> {
     open.sort_by_key(|session| (Some(session.id) == current, Reverse(session.shown.unwrap_or(session.created))));
     let open = open.into_iter().map(|session| {
         let workspace = sessions::workspace_name(mirror, session.workspace);
-        Candidate::new(Choice::Session(session.id), [session.title(), &words::site(session), workspace].join("  "))
+        Candidate::new(Choice::Session(session.id), [session.title(), &words::site(session), workspace].join(DETAIL))
     });
-    let panes = mirror.panes.values().map(|pane| {
-        let place = sessions::of_pane(mirror, pane).map_or_else(|| state::folder_name(pane), |it| it.title().into());
-        let (name, program) = state::names(mirror, pane);
-        Candidate::new(Choice::Pane(pane.id), [name, program, &place].join("  "))
-    });
+    // A session stands for its only agent.
+    let is_only_agent = |pane: &PaneInfo| {
+        sessions::of_pane(mirror, pane)
+            .is_some_and(|session| matches!(&session.members[..], [one] if one.pane == pane.id))
+    };
+    let panes = mirror.panes.values().filter(|each| !is_only_agent(each)).map(|each| pane(mirror, each));
     commands.chain(open).chain(panes).collect()
+}
+
+pub fn pane(mirror: &Mirror, pane: &PaneInfo) -> Candidate {
+    let place = sessions::of_pane(mirror, pane).map_or_else(|| state::folder_name(pane), |it| it.title().into());
+    let (name, program) = state::names(mirror, pane);
+    let parts: Vec<_> = [name, program, &place].into_iter().filter(|part| !part.is_empty()).collect();
+    Candidate::new(Choice::Pane(pane.id), parts.join(DETAIL))
 }
 
 /// The plain folder, the worktrees, and the branches that have none.

@@ -26,6 +26,7 @@ use crate::model::pane::{Need, PaneInfo, State};
 /// Longer than a double click, and than the time in which a key that is on its way down can be stopped.
 pub const GLANCE: Duration = Duration::from_millis(500);
 const ROW_HEIGHT: f32 = 28.0;
+const OPTION_HEIGHT: f32 = 34.0;
 /// The letters of what can be done with the chosen pane.
 pub const KEYS: [(char, Action); 5] = [
     ('e', Action::ExplainState),
@@ -201,8 +202,15 @@ impl Inbox {
             buttons.iter().for_each(|button| button.paint(painter, &mut row, Direction::Left));
         }
         if !options.is_empty() {
-            let height = (painter.pixels(ROW_HEIGHT) * options.len() as i32).min(room.height / 2);
-            self.options.paint(painter, room.cut(Direction::Down, height), ROW_HEIGHT, Role::Button, &options);
+            let height = (painter.pixels(OPTION_HEIGHT) * options.len() as i32).min(room.height / 2);
+            let area = room.cut(Direction::Down, height);
+            for (index, row) in
+                self.options.rows(painter, painter.inset(area, 4.0, 0.0), OPTION_HEIGHT, options.len(), None)
+            {
+                let row = painter.inset(row, 0.0, 2.0);
+                painter.well(row, false);
+                list::paint_entry(painter, row, Role::Button, &options[index]);
+            }
         }
     }
 }

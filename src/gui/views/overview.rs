@@ -37,12 +37,19 @@ pub struct Overview {
     filtered: Option<(String, Vec<SessionId>)>,
 }
 
-/// The actions that make sense for some of these sessions, the usual ones first.
+/// The actions that make sense for some of these sessions, the harmless ones first.
 pub fn actions(mirror: &Mirror, ids: &[SessionId]) -> Vec<Action> {
     let any = |test: fn(&Session) -> bool| ids.iter().filter_map(|id| mirror.sessions.get(id)).any(test);
     let (open, present) = (any(|it| it.phase == Phase::Open), any(|it| !matches!(it.phase, Phase::Removed { .. })));
     let (removed, one) = (any(|it| matches!(it.phase, Phase::Removed { .. })), ids.len() == 1);
     let all = [
+        (Action::Transcript, one),
+        (Action::Compose, one && open),
+        (Action::PinSession, open),
+        (Action::RenameSession, one),
+        (Action::SetApprovals, present),
+        (Action::AddAgent, one && open),
+        (Action::SwitchWorktree, one && open),
         (Action::InterruptSession, open),
         (Action::SleepSession, open),
         (Action::ResumeSession, present),
@@ -50,13 +57,6 @@ pub fn actions(mirror: &Mirror, ids: &[SessionId]) -> Vec<Action> {
         (Action::RemoveSession, present),
         (Action::RestoreSession, removed || any(sessions::is_missing)),
         (Action::PurgeSession, removed),
-        (Action::PinSession, open),
-        (Action::RenameSession, one),
-        (Action::SetApprovals, present),
-        (Action::AddAgent, one && open),
-        (Action::SwitchWorktree, one && open),
-        (Action::Compose, one && open),
-        (Action::Transcript, one),
     ];
     all.into_iter().filter_map(|(action, applies)| applies.then_some(action)).collect()
 }

@@ -176,8 +176,12 @@ impl Palette {
 
     fn entry(&self, row: usize, mirror: &Mirror, theme: &Theme) -> Option<Entry> {
         let (Candidate { choice, text, note }, matched) = (self.row(row)?, &self.shown[row].1);
-        let graphemes = (0..).zip(text.grapheme_indices(true)).filter(|(place, _)| matched.contains(place));
-        let accents = graphemes.map(|(_, (at, text))| (at..at + text.len(), theme.accent)).collect();
+        let detail = text.find(choice::DETAIL).unwrap_or(text.len());
+        let accent = |(place, (at, grapheme)): (u32, (usize, &str))| {
+            let color = if matched.contains(&place) { Some(theme.accent) } else { (at >= detail).then_some(theme.dim) };
+            Some((at..at + grapheme.len(), color?))
+        };
+        let accents = (0..).zip(text.grapheme_indices(true)).filter_map(accent).collect();
         let mut entry = Entry {
             chosen: row == self.chosen,
             trailing: Some(Label::new(note, theme.dim)),

@@ -116,7 +116,10 @@ impl Sidebar {
         for tab in desk.tabs.iter().filter(|_| desk.session.is_none()) {
             let panes = tab.panes();
             loose.retain(|pane| !panes.contains(&pane.id));
-            rows.push(Row::Heading(bars::tab_name(mirror, tab), panes.len(), None));
+            // A tab is named after its folder, as a workspace is.
+            let name = bars::tab_name(mirror, tab);
+            let name = if mirror.workspaces.is_empty() { name } else { message!("sidebar-loose-tab", tab = name) };
+            rows.push(Row::Heading(name, panes.len(), None));
             self.add_panes(&mut rows, panes.iter().filter_map(|pane| mirror.panes.get(pane)), 0);
         }
         if desk.session.is_some() {

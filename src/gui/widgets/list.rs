@@ -14,7 +14,7 @@ pub struct Entry {
     pub icon: Option<(Icon, Rgb)>,
     /// Follows the label, and gives way first.
     pub detail: Option<Label>,
-    /// The detail matters as much as the label, and keeps up to half of the room.
+    /// The detail matters as much as the label, and keeps up to half of a row that is not narrow.
     pub shares: bool,
     /// At the right edge.
     pub trailing: Option<Label>,
@@ -131,11 +131,12 @@ pub fn paint_entry(painter: &mut Painter<'_>, mut row: Rect, role: Role, entry: 
         painter.label(&mut half, Direction::Right, &trailing.clone().size(SMALL), 8.0);
         room.width = reserved.width + half.width;
     }
-    let shared = entry.detail.as_ref().filter(|_| entry.shares);
-    let kept = shared.map_or(0, |detail| painter.width(detail).min(room.width / 2));
+    let shared = entry.detail.as_ref().filter(|_| entry.shares && room.width > painter.pixels(150.0));
+    let kept = shared.map_or(0, |detail| (painter.width(detail) + painter.pixels(7.0)).min(room.width / 2));
     room.width -= kept;
-    painter.label(&mut room, Direction::Left, &entry.label, 7.0);
+    painter.label(&mut room, Direction::Left, &entry.label, 0.0);
     room.width += kept;
+    painter.cut(&mut room, Direction::Left, 7.0);
     if let Some(detail) = &entry.detail {
         painter.label(&mut room, Direction::Left, detail, 0.0);
     }

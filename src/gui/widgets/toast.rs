@@ -27,6 +27,7 @@ pub struct Toast {
 pub struct Toasts {
     shown: Vec<(u64, Instant, Toast)>,
     count: u64,
+    buried: u64,
     /// The latest come last. They can be read in full after they have left.
     pub history: Vec<Toast>,
 }
@@ -59,8 +60,9 @@ impl Toasts {
         Some(self.shown.remove(index).2)
     }
 
-    pub fn has_failure(&self) -> bool {
-        self.shown.iter().any(|(.., toast)| toast.failure)
+    /// Those that are on view stay below the dialog that now opens. Later ones are about it, and lie above it.
+    pub fn bury(&mut self) {
+        self.buried = self.count;
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -72,12 +74,12 @@ impl Toasts {
         self.shown.extract_if(.., |(_, until, _)| *until <= now).count() > 0
     }
 
-    /// Stacks them at the top, since agents keep their prompt at the bottom.
-    pub fn paint(&self, painter: &mut Painter<'_>, area: Rect) {
+    /// Stacks them at the top, since agents keep their prompt at the bottom. `which` is told whether one is buried.
+    pub fn paint(&self, painter: &mut Painter<'_>, area: Rect, which: impl Fn(bool) -> bool) {
         let theme = painter.theme;
         let mut column = painter.inset(area, 14.0, 40.0);
         let mut column = painter.cut(&mut column, Direction::Right, WIDTH);
-        for (number, _, toast) in &self.shown {
+        for (number, _, toast) in self.shown.iter().filter(|(number, ..)| which(*number <= self.buried)) {
             painter.raise();
             let limit = Some((column.width - painter.pixels(52.0), 4));
             let body = (!toast.body.is_empty()).then(|| painter.typeset(&Label::new(&toast.body, theme.dim), limit));

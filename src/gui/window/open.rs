@@ -49,6 +49,8 @@ pub struct OpenWindow {
     pub repaint: bool,
     /// Whether the coming redraw is our own wish; any other means that the window system lost our pixels.
     pub redraw_asked: bool,
+    /// Whether it was asked for although screens were missing, since they were too long in coming.
+    pub redraw_forced: bool,
     pub occluded: bool,
     pub failures: u32,
     pub retry_at: Option<Instant>,
@@ -85,8 +87,12 @@ impl OpenWindow {
         workbench.set_clocks(Instant::now(), Time::now());
         match event {
             WindowEvent::RedrawRequested => {
-                self.repaint |= !std::mem::take(&mut self.redraw_asked);
-                self.draw()?;
+                let asked = std::mem::take(&mut self.redraw_asked);
+                self.repaint |= !asked;
+                // Another desk may have come since, and the pacer then decides anew.
+                if !asked || self.redraw_forced || !workbench.is_between_screens() {
+                    self.draw()?;
+                }
             }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.closing = true,
             WindowEvent::Resized(size) => {
@@ -203,10 +209,8 @@ impl OpenWindow {
         self.perform_effects();
         let workbench = &self.stage.workbench;
         let able = !self.occluded && self.retry_at.is_none_or(|at| at <= now) && workbench.mirror.desk.is_some();
-        let wants = Wants {
-            frame: able && (self.repaint || workbench.needs_frame()),
-            screens: !workbench.mirror.has_every_screen(),
-        };
+        let wants =
+            Wants { frame: able && (self.repaint || workbench.needs_frame()), screens: workbench.is_between_screens() };
         let decision = self.pacer.decide(now, wants);
         let wake =
             [decision.wake, workbench.deadline(), self.retry_at.filter(|at| *at > now)].into_iter().flatten().min();
@@ -214,7 +218,7 @@ impl OpenWindow {
             self.send(ClientMessage { ticket: None, request: Request::Pull });
         }
         if decision.draw {
-            self.redraw_asked = true;
+            (self.redraw_asked, self.redraw_forced) = (true, wants.screens);
             self.window.request_redraw();
         } else {
             self.tell_window_system();

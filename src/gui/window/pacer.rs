@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 const PULL_LEAD: Duration = Duration::from_millis(1);
 /// A frame that starts just after a key would make its echo wait, so frames hold back this long for the echo.
 const ECHO_GRACE: Duration = Duration::from_millis(3);
-/// How long a frame waits for the first screens of newly shown panes, rather than flash them blank.
-const SCREEN_GRACE: Duration = Duration::from_millis(25);
+/// How long a frame waits for the first screens of newly shown panes, rather than flash them blank. A stored
+/// session's are read from the disk first.
+const SCREEN_GRACE: Duration = Duration::from_millis(100);
 /// Where drawing would take more of the time than this, ticks are skipped, which leaves the programs their share.
 const LARGEST_SHARE: f32 = 0.55;
 /// However slow the driver is, there are 32 frames a second.

@@ -89,6 +89,7 @@ impl Starting {
             told: Told::default(),
             repaint: true,
             redraw_asked: false,
+            redraw_forced: false,
             occluded: false,
             failures: 0,
             retry_at: None,

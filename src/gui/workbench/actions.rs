@@ -35,8 +35,7 @@ impl Workbench {
         match action {
             Action::Palette => self.open(Modal::Palette(Box::new(Palette::general(&self.mirror, "")))),
             Action::SwitchPane => {
-                let mut panes = choice::everything(&self.mirror);
-                panes.retain(|candidate| matches!(candidate.choice, Choice::Pane(_)));
+                let panes = self.mirror.panes.values().map(|pane| choice::pane(&self.mirror, pane)).collect();
                 self.open(Modal::Palette(Box::new(Palette::new(
                     Kind::Picker,
                     message!("action-switch-pane"),

@@ -172,6 +172,9 @@ impl Workbench {
             Event::PaneClosed(pane) => {
                 self.readers.remove(pane);
                 self.sidebar.folded.remove(pane);
+                if self.member(*pane).is_none() && self.composing() != Some(*pane) {
+                    self.sheets.drafts.remove(pane);
+                }
             }
             Event::SettingsProblem(Some(problem)) => self.fail(message!("settings-problem"), problem.clone()),
             Event::Desk(desk) => {

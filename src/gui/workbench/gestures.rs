@@ -133,6 +133,11 @@ impl Workbench {
         let unsearched = || self.find.as_ref().is_some_and(|find| find.asking && find.searched != find.field.text());
         self.pending.values().any(holds_up_gestures)
             || match self.gestures.front() {
+                // What follows the form's Enter is not part of its task. Esc takes the Enter back.
+                Some(Gesture::Key(event)) if self.sheets.launcher.eager => {
+                    event.phase != KeyPhase::Release && event.chord.key != Key::Escape
+                }
+                Some(Gesture::Insert(..) | Gesture::Press(..)) => self.sheets.launcher.eager,
                 Some(Gesture::Read(pane, _)) => self.awaits_screen(*pane),
                 // These go by the matches of the text that was typed before them, and a caret's keys by the screen.
                 Some(Gesture::Key(event)) => {
@@ -161,6 +166,13 @@ impl Workbench {
     /// Keys that were meant for what never came could do harm anywhere else, so they are dropped.
     pub(super) fn stop_waiting(&mut self) {
         if self.patience.take_if(|patience| *patience <= self.now).is_none() {
+            return;
+        }
+        if self.sheets.launcher.eager {
+            // In the form they can do no harm.
+            self.refuse_launch(message!("launch-slow"));
+            self.chrome_changed = true;
+            self.take_gestures();
             return;
         }
         let completes = |pending: &Pending| {

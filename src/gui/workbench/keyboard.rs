@@ -6,7 +6,6 @@ use super::sheets::Sheet;
 use super::{Board, Effect, Mode, Workbench};
 use crate::base::PaneId;
 use crate::config::KeyContext;
-use crate::gui::target::Command;
 use crate::gui::views::state;
 use crate::gui::widgets::text_field::{Edit, LONGEST_AREA, TextField};
 use crate::message;
@@ -125,9 +124,8 @@ impl Workbench {
                 Some(action @ (Action::Palette | Action::Paste)) => self.run_in_sheet(action),
                 Some(action) if leads_on(action) && repeated => {}
                 Some(action) if leads_on(action) => self.run(action),
-                _ if self.sheet_key(event) || self.edit(event) => {}
-                Some(Action::Copy) => self.command(Command::CopyItem),
-                _ => {}
+                _ if self.sheet_key(event) => {}
+                _ => drop(self.edit(event)),
             }
             return true;
         }

@@ -25,6 +25,7 @@ use self::keyboard::Held;
 use self::modal::Modal;
 use self::pointer::Pointer;
 pub use self::pointer::PointerShape;
+use self::replies::Wanted;
 use self::sheets::Sheets;
 use super::terminal::reader::Reader;
 use super::views::find::Find;
@@ -166,6 +167,11 @@ impl Workbench {
 
     pub fn needs_frame(&self) -> bool {
         self.chrome_changed || self.cells_changed
+    }
+
+    /// Whether a frame would show a pane blank, or a session that is being left.
+    pub fn is_between_screens(&self) -> bool {
+        !self.mirror.has_every_screen() || self.awaits(|wanted| matches!(wanted, Wanted::Turn(_)))
     }
 
     pub fn viewport(&self) -> Viewport {

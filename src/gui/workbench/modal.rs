@@ -40,6 +40,7 @@ impl Workbench {
     pub(super) fn open(&mut self, modal: Modal) {
         (self.modal, self.mode, self.chrome_changed) = (Some(modal), Mode::Normal, true);
         self.disarm();
+        self.toasts.bury();
     }
 
     pub(super) fn open_menu(&mut self, at: Point, actions: &[Action]) {

@@ -155,6 +155,8 @@ impl Workbench {
             let focused = self.is_finding() && !self.is_covered();
             self.find.iter_mut().for_each(|find| find.paint(painter, content, covered, focused));
         }
+        let covered = self.is_covered();
+        self.toasts.paint(painter, area, |buried| buried || !covered);
         self.paint_sheet(painter);
         match &mut self.modal {
             Some(Modal::Palette(palette)) => palette.paint(painter, &self.mirror),
@@ -162,10 +164,10 @@ impl Workbench {
             Some(Modal::Dialog(form, _)) => form.paint(painter),
             None => {}
         }
-        // Over a dialog they say why it failed, but they must not hide a part of what an agent asks.
-        if !matches!(self.sheets.stack.last(), Some(Sheet::Inbox(_))) || self.toasts.has_failure() {
-            self.toasts.paint(painter, area);
-        }
+        // No toast hides a part of what an agent asks.
+        let asking = matches!(self.sheets.stack.last(), Some(Sheet::Inbox(_)));
+        let beside = Rect::new(0, self.size.height / 3, self.size.width * 37 / 100, self.size.height * 2 / 3);
+        self.toasts.paint(painter, if asking { beside } else { area }, |buried| covered && !buried);
         if let Some(caret) = painter.caret().or(self.cursor_rect()).filter(|_| !self.preedit.is_empty()) {
             // Text that an input method is still composing lies over the place where it will go.
             let label = Label::new(&self.preedit, painter.theme.text).size(self.font_points() * 4.0 / 3.0);

@@ -3,6 +3,7 @@
 mod drawing;
 mod input;
 mod lifetime;
+mod sessions;
 
 use muster::base::PaneId;
 use muster::base::geometry::Size;

@@ -129,7 +129,7 @@ impl Launcher {
     /// Chooses the agent of the latest session, or else the first that is installed.
     pub fn set_offers(&mut self, offers: Vec<AgentOffer>, mirror: &Mirror) {
         self.offers = Some(offers);
-        if self.offer().is_none() {
+        if self.offer().is_none_or(|offer| offer.program.is_none()) {
             let latest = mirror.sessions.values().rev().find_map(|session| session.members.first());
             let is_latest = |offer: &AgentOffer| latest.is_some_and(|member| member.choice.agent == offer.name);
             let best = self.offers.iter().flatten().min_by_key(|offer| (offer.program.is_none(), !is_latest(offer)));

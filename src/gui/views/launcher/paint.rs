@@ -47,8 +47,8 @@ impl Launcher {
         blocks.extend(self.problem.iter().map(|problem| Block::prose(tone, problem)));
         let offer = self.offer();
         if let Some(offer) = offer.filter(|offer| offer.program.is_none()) {
-            blocks.push(Block::prose(Tone::Warning, message!("launch-install", agent = &offer.label)));
-            blocks.push(Block::new(Kind::Code, Tone::Plain, &offer.install_hint));
+            let hint = message!("launch-install", agent = &offer.label, hint = &offer.install_hint);
+            blocks.push(Block::prose(Tone::Warning, hint));
         }
         blocks.extend(self.bypasses().then(|| Block::prose(Tone::Failed, message!("launch-bypass"))));
         for setup in self.untrusted() {
@@ -62,7 +62,7 @@ impl Launcher {
 
     /// `making` has the tasks of the sessions that are being made.
     pub fn paint(&mut self, painter: &mut Painter<'_>, context: &Context<'_>, making: &[String]) {
-        let (theme, mut slots) = (painter.theme, self.slots());
+        let mut slots = self.slots();
         if !slots.contains(&self.focus) {
             self.focus = slots[0];
         }
@@ -82,19 +82,7 @@ impl Launcher {
             None => (message!("launch-title"), message!("launch-start")),
         };
         let mut room = sheet::paint_head(painter, frame, &title, joined.map_or("", |session| session.title()));
-        let leave = if making.is_empty() { message!("cancel") } else { message!("launch-hide") };
-        let buttons = [
-            Button::filled(theme, theme.accent, accept, Some(message!("key-enter")), Target::Button { accept: true }),
-            Button::plain(theme, leave, Some(message!("key-escape")), Target::Button { accept: false }),
-        ];
-        let keys = match making {
-            [first, ..] => Label::new(message!("launch-making", count = making.len(), task = first), theme.working),
-            [] if self.eager => Label::new(message!("launch-looking"), theme.working),
-            [] if matches!(self.focus, Slot::Prompt | Slot::Branch) => Label::new(message!("launch-keys"), theme.dim),
-            [] => Label::new(message!("launch-choice-keys"), theme.dim),
-        };
-        sheet::paint_foot(painter, &mut room, &buttons, &keys);
-
+        let foot = painter.cut(&mut room, Direction::Down, sheet::FOOT);
         let mut body = painter.inset(room, sheet::MARGIN, 0.0);
         if prompt > 0.0 {
             // In a low window the task gives way, down to one row.
@@ -116,6 +104,27 @@ impl Launcher {
         }
         painter.cut(&mut body, Direction::Up, GAP);
         self.notes.paint(painter, painter.inset(body, -12.0, 0.0), title);
+        self.paint_foot(painter, foot, accept, making);
+    }
+
+    fn paint_foot(&self, painter: &mut Painter<'_>, mut foot: Rect, accept: String, making: &[String]) {
+        let theme = painter.theme;
+        let leave = if making.is_empty() { message!("cancel") } else { message!("launch-hide") };
+        let buttons = [
+            Button::filled(theme, theme.accent, accept, Some(message!("key-enter")), Target::Button { accept: true }),
+            Button::plain(theme, leave, Some(message!("key-escape")), Target::Button { accept: false }),
+        ];
+        let keys = match making {
+            [first, ..] => Label::new(message!("launch-making", count = making.len(), task = first), theme.working),
+            [] if self.eager => Label::new(message!("launch-looking"), theme.working),
+            // The end of a command to trust may be among them.
+            [] if self.notes.rows_below() > 0 => {
+                Label::new(message!("launch-more", count = self.notes.rows_below()), theme.needs_you)
+            }
+            [] if matches!(self.focus, Slot::Prompt | Slot::Branch) => Label::new(message!("launch-keys"), theme.dim),
+            [] => Label::new(message!("launch-choice-keys"), theme.dim),
+        };
+        sheet::paint_foot(painter, &mut foot, &buttons, &keys);
     }
 
     fn paint_slot(&mut self, painter: &mut Painter<'_>, mut cell: Rect, slot: Slot, context: &Context<'_>) {

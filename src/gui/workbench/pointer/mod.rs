@@ -179,6 +179,8 @@ impl Workbench {
     fn click(&mut self, target: Target, scene: &Scene) {
         match target {
             Target::Action(action) | Target::StatusAction(action) => self.run(action),
+            // The first click may have moved another session's row under the pointer.
+            Target::Session(session) if self.pointer.clicks > 1 && self.subject().sessions != [session] => {}
             Target::Session(session) if self.pointer.clicks == 2 => {
                 self.act_on_sessions(vec![session], Action::RenameSession)
             }

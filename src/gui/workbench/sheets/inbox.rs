@@ -68,7 +68,10 @@ impl Workbench {
             return self.disarm();
         };
         let mut responses = prompt.responses.iter().enumerate();
-        let Some((_, response)) = responses.find(|(index, response)| is_meant(*index, response)) else { return };
+        let Some((_, response)) = responses.find(|(index, response)| is_meant(*index, response)) else {
+            // Someone who types words has not noticed where they go.
+            return self.disarm();
+        };
         let (prompt, response) = (prompt.number, response.clone());
         inbox.answered.push(prompt);
         inbox.choose(None, &self.mirror);

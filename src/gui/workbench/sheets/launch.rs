@@ -4,7 +4,7 @@
 
 use std::path::PathBuf;
 
-use super::Sheet;
+use super::{Sheet, Sheets};
 use crate::base::{SessionId, WorkspaceId};
 use crate::gui::views::choice::{Candidate, Choice};
 use crate::gui::views::launcher::{Setting, Slot};
@@ -278,7 +278,12 @@ impl Workbench {
 
     pub(in crate::gui::workbench) fn session_came(&mut self, draft: Draft, result: Result<SessionReply, String>) {
         let (problem, despite_memory) = match result {
-            Ok(SessionReply::Created(session, notes)) => return self.session_made(session, &notes),
+            Ok(SessionReply::Created(session, mut notes)) => {
+                // The form has said these already.
+                let offer = self.sheets.launcher.offers.iter().flatten().find(|it| it.name == draft.choice.agent);
+                notes.retain(|note| offer.is_none_or(|offer| !offer.gaps.contains(note)));
+                return self.session_made(session, &notes);
+            }
             Ok(SessionReply::ShortOfMemory { needed_bytes, available_bytes }) => {
                 let (needed, free) = (words::bytes(needed_bytes), words::bytes(available_bytes));
                 (message!("launch-memory", needed = needed, free = free), true)
@@ -297,7 +302,8 @@ impl Workbench {
     }
 
     fn session_made(&mut self, session: SessionId, notes: &[String]) {
-        let idle = self.sheets.launcher.prompt.text().is_empty() && !self.sheets.stays && self.modal.is_none();
+        let Sheets { launcher, stays, .. } = &self.sheets;
+        let idle = launcher.prompt.text().is_empty() && launcher.joins.is_none() && !stays && self.modal.is_none();
         if self.sheets.is_launching() && idle && self.making().is_empty() {
             self.uncover();
         }

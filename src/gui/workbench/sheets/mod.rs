@@ -96,10 +96,11 @@ impl Sheets {
 
 /// The letter of a chord with Ctrl or Cmd alone, by its place where the layout has no Latin letters.
 fn command_letter(event: &KeyEvent) -> Option<char> {
-    let Chord { key: Key::Character(character), modifiers: Modifiers::CONTROL | Modifiers::SUPER } = event.chord else {
-        return None;
-    };
-    Some(event.base.filter(|_| !character.is_ascii()).unwrap_or(character))
+    let Chord { key: Key::Character(character), modifiers } = event.chord else { return None };
+    let letter = event.base.filter(|_| !character.is_ascii()).unwrap_or(character);
+    // Those who live in terminals copy with Shift.
+    let modifiers = if letter == 'c' { modifiers - Modifiers::SHIFT } else { modifiers };
+    matches!(modifiers, Modifiers::CONTROL | Modifiers::SUPER).then_some(letter)
 }
 
 impl Workbench {
@@ -114,6 +115,7 @@ impl Workbench {
         stack.truncate(same.unwrap_or(stack.len()));
         stack.push(sheet);
         (self.modal, self.mode) = (None, Mode::Normal);
+        self.toasts.bury();
         self.sheet_changed();
     }
 
