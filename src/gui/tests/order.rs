@@ -27,7 +27,7 @@ impl Rig {
 fn keys_after_a_change_of_focus_go_by_the_new_pane() {
     let mut rig = Rig::new(1);
     rig.print(FIRST, &format!("a needle\r\n{}", numbered(0..100)));
-    rig.press_at_once("ctrl+shift+x ctrl+shift+` l s ctrl+pageup q");
+    rig.press_at_once("ctrl+shift+x ctrl+shift+space l s ctrl+pageup q");
     assert_eq!(rig.all_typed(), [(2, "ls")]);
     rig.press("ctrl+pagedown");
     rig.press_at_once("ctrl+pageup ctrl+shift+f n e e d l e escape ctrl+shift+c");
@@ -116,7 +116,7 @@ fn a_dropped_file_is_pasted_as_one_word() {
 #[test]
 fn thirty_tabs_can_all_be_clicked_and_stay_where_they_were_clicked() {
     let mut rig = Rig::new(1);
-    (1..30).for_each(|_| rig.press("ctrl+shift+`"));
+    (1..30).for_each(|_| rig.press("ctrl+shift+space"));
     let place =
         |rig: &Rig, target| rig.stage.scene.regions.iter().find(|each| each.target == target).map(|each| each.rect);
     for tab in (0..30).rev() {

@@ -104,7 +104,7 @@ fn switching_tabs_sends_no_resize_and_a_drag_sends_few() {
         r"trap 'echo resized' WINCH; printf '{PATCH}ready\n'; while :; do read line && echo got $line; done"
     ));
     let patch = window.wait_for_color(MAGENTA);
-    display.press("ctrl+shift+grave ctrl+Prior ctrl+Next ctrl+Prior");
+    display.press("ctrl+shift+space ctrl+Prior ctrl+Next ctrl+Prior");
     wait_for_panes(&muster, 3);
     window.wait_for_color(MAGENTA);
     muster.send(pane, &["one\n"]);
