@@ -1,5 +1,6 @@
 // Passes opencode's events to `muster agent hook`, in the fields that other CLIs' hooks use.
 import { execFile } from "node:child_process";
+import { realpathSync } from "node:fs";
 
 // An opencode that the agent starts inherits this plugin. Its tool calls are judged, but it does not speak for the pane.
 process.env.MUSTER_PLUGIN_OWNER ??= String(process.pid);
@@ -11,6 +12,8 @@ const calls = new Map();
 let current;
 let isBusy = false;
 let wasRefused = false;
+// The resumed conversation, while it is still in the worktree that the session has left.
+let stranded;
 let queue = Promise.resolve();
 
 function run(input) {
@@ -64,12 +67,14 @@ export const Muster = async ({ client, directory }) => {
   async function bringConversationHere(id) {
     const session = await client.session.get({ path: { id }, throwOnError: true });
     if (session.data.directory !== directory) {
+      stranded = id;
       const body = { sessionID: id, destination: { directory }, moveChanges: false };
       await client._client.post({ url: "/experimental/control-plane/move-session", body, throwOnError: true });
+      stranded = undefined;
     }
   }
 
-  if (process.env.MUSTER_RESUMED && process.env.MUSTER_FOLDER === directory && !isNested) {
+  if (process.env.MUSTER_RESUMED && !isNested && realpathSync(process.env.MUSTER_FOLDER) === directory) {
     bringConversationHere(process.env.MUSTER_RESUMED).catch(log);
   }
 
@@ -83,6 +88,7 @@ export const Muster = async ({ client, directory }) => {
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       // A question has an event of its own, which also tells when it is answered.
       if (tool === "question") return;
+      if (sessionID === stranded) throw new Error(`This conversation could not be moved to ${process.env.MUSTER_FOLDER}.`);
       const call = { tool_name: tool, tool_input: args };
       calls.set(callID, call);
       wasRefused &&= isAside(sessionID);

@@ -1,13 +1,10 @@
 //! All that differs between agent CLIs, as the files in `agents/` say it. `docs/agents.md` describes the format.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
-use std::marker::PhantomData;
-use std::str::FromStr;
 
-use regex::{Regex, RegexBuilder};
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 
+use super::pattern::{Parsed, Pattern};
 use super::template::Json;
 use crate::model::agent::PermissionMode;
 use crate::model::input::Chord;
@@ -257,52 +254,6 @@ pub struct Rule {
     /// It waits because of a rate limit.
     #[serde(default)]
     pub limited: bool,
-}
-
-/// A regular expression in which `^` and `$` match at each line.
-#[derive(Debug)]
-pub struct Pattern(pub Regex);
-
-impl FromStr for Pattern {
-    type Err = regex::Error;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        RegexBuilder::new(text).multi_line(true).build().map(Self)
-    }
-}
-
-/// Read from text inside the visitor, so that a complaint gets its line.
-#[derive(Debug)]
-pub struct Parsed<T>(pub T);
-
-impl std::ops::Deref for Parsed<Pattern> {
-    type Target = Regex;
-
-    fn deref(&self) -> &Regex {
-        &self.0.0
-    }
-}
-
-impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor<T>(PhantomData<T>);
-
-        impl<T: FromStr<Err: Display>> de::Visitor<'_> for Visitor<T> {
-            type Value = Parsed<T>;
-
-            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str("text in quotes")
-            }
-
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<Parsed<T>, E> {
-                // A regular expression's error quotes it first, and gives the cause last.
-                let last_line = |error: T::Err| E::custom(error.to_string().lines().last().unwrap_or_default());
-                text.parse().map(Parsed).map_err(last_line)
-            }
-        }
-
-        deserializer.deserialize_str(Visitor(PhantomData))
-    }
 }
 
 impl Definition {

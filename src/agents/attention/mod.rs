@@ -156,7 +156,8 @@ impl Attention {
             Event::Typed { cancels } => {
                 let is_busy = matches!(self.verdict.record.state, State::Working | State::Blocked);
                 // Where no hook follows an Esc or an answer, what the hooks said last may be over.
-                if (cancels || self.prompts.first().is_some()) && !self.definition.has_hook(Moment::Interrupted) {
+                let may_answer = self.prompts.first().is_some_and(|ask| ask.id.is_none());
+                if may_answer || (cancels && !self.definition.has_hook(Moment::Interrupted)) {
                     self.turn.doubt();
                 }
                 self.has_worked &= !(cancels && is_busy) || self.definition.screen.iter().any(|rule| rule.interrupted);
@@ -219,6 +220,9 @@ impl Attention {
             (_, State::Blocked, ..) => (Source::Hooks, State::Blocked),
             (_, _, Some(State::Blocked), _) if hooks == State::Unknown => (Source::Title, State::Blocked),
             _ if has_dialog => (Source::Screen, State::Blocked),
+            (_, _, None, Some(State::Error)) if !self.definition.has_hook(Moment::Failed) => {
+                (Source::Screen, State::Error)
+            }
             (_, hooks, ..) if hooks != State::Unknown => (Source::Hooks, hooks),
             (_, _, Some(State::Idle), Some(State::Working)) => (Source::Screen, State::Working),
             (_, _, Some(State::Idle), _) => at_rest(Source::Title),
@@ -269,9 +273,15 @@ impl Attention {
             (record.need, record.message) = (Some(prompt.need), Some(prompt.summary.clone()));
         }
 
+        let is_limit = |message: &String| limits::is_rate_limit(message);
         let limit = match (state, dialog) {
-            (State::Error, _) => record.message.clone().filter(|message| limits::is_rate_limit(message)),
+            // The message is cut short, and the reset comes last.
+            (State::Error, _) => {
+                said.map(|cue| cue.text.replace('\n', " ")).filter(is_limit).or(record.message.clone().filter(is_limit))
+            }
             (_, Some((rule, text))) if rule.limited => Some(text.to_owned()),
+            // A CLI may follow the error with a dialog on what to do about it.
+            (State::Blocked, _) if self.turn.state() == State::Error => self.turn.message.clone().filter(is_limit),
             _ => None,
         };
         let trouble = self.trouble(state, limit, now);

@@ -7,7 +7,7 @@ use muster::base::{PaneId, SessionId, Time};
 use muster::model::pane::{Need, State};
 use serde_json::{Value, json};
 
-use super::status::{Agent, answer, wait_for_agent, wait_for_prompt};
+use super::status::{Agent, Prompt, answer, wait_for_agent, wait_for_prompt};
 use crate::support::agent_clis::{Cli, isolated};
 use crate::support::model_server::{ModelServer, Reply, Script};
 use crate::support::muster::Muster;
@@ -47,6 +47,26 @@ fn opencode_goes_through_every_state() {
 #[ignore = "needs user namespaces and the agent CLIs"]
 fn gemini_goes_through_every_state() {
     isolated(|| travel(Cli::Gemini));
+}
+
+#[test]
+#[ignore = "needs user namespaces and the agent CLIs"]
+fn a_question_of_trust_is_left_to_the_user() {
+    isolated(|| {
+        for cli in [Cli::Claude, Cli::Codex, Cli::Gemini] {
+            let (mut muster, model) = (Muster::new(), ModelServer::start(scripts(cli)));
+            let trusted = muster.repository("shop");
+            cli.install(&mut muster, &model, &trusted);
+            muster.repository("stranger");
+            let new = ["session", "new", "--repo", "stranger", "--worktree", "marks", "--force", "--prompt", GREET];
+            let session = muster.run(&[&new[..], &["--agent", cli.name()]].concat()).trim().parse().unwrap();
+            let is_trust = |prompt: &Prompt| prompt.need == Need::Trust && prompt.detail.contains("folder");
+            let pane = muster.session(session).pane();
+            wait_for_agent(&muster, pane, "the dialog", |agent| agent.prompt.as_ref().is_some_and(is_trust));
+            muster.fails(&["agent", "answer", &pane.to_string(), "approve"], "only be answered in its pane");
+            assert!(muster.run(&["mail", &session.to_string()]).contains("queued"));
+        }
+    });
 }
 
 fn shell(cli: Cli, command: &str) -> Reply {
@@ -151,6 +171,9 @@ fn travel(cli: Cli) {
     }
 
     let Journey { muster, .. } = journey;
+    let headless =
+        muster.command().current_dir(&project).args(["agent", "run", "--agent", cli.name(), RESUME]).output().unwrap();
+    assert!(String::from_utf8_lossy(&headless.stdout).contains("I remember it well."), "{headless:?}");
     muster.run(&["daemon", "stop", "--force"]);
     assert_eq!(fs::read_to_string(&config).unwrap(), own_config);
     assert_eq!(fs::read_dir(muster.paths.launches()).unwrap().count(), 0, "the launch's files are gone");
