@@ -75,6 +75,7 @@ pub struct Attention {
     prompts: Prompts,
     /// A turn has run and was not cut short, so a title or screen that is at rest means done.
     has_worked: bool,
+    has_had_turn: bool,
     /// From the launch or a hook, and from the screen.
     told_mode: Option<usize>,
     seen_mode: Option<usize>,
@@ -96,6 +97,7 @@ impl Attention {
             turn: Turn::default(),
             prompts: Prompts::new(first_prompt),
             has_worked: false,
+            has_had_turn: false,
             told_mode: mode,
             seen_mode: None,
             last_sign: now,
@@ -210,7 +212,8 @@ impl Attention {
         let has_dialog =
             screen == Some(State::Blocked) && !(hooks == State::Working && self.definition.has_hook(Moment::Answered));
         let at_rest = |source| match screen {
-            Some(State::Error) => (Source::Screen, State::Error),
+            // Before any turn, it is the end of a conversation that the CLI shows again.
+            Some(State::Error) if self.has_had_turn => (Source::Screen, State::Error),
             _ if self.has_worked && !self.screen_rule().is_some_and(|rule| rule.interrupted) => (source, State::Done),
             None if self.definition.has_screen_rule(State::Idle) => (Source::Nothing, State::Unknown),
             _ => (source, State::Idle),
@@ -238,7 +241,7 @@ impl Attention {
         let (source, state) = self.weigh();
         let was = self.verdict.record.state;
         if state == State::Working && was != State::Working {
-            (self.has_worked, self.last_sign) = (true, now);
+            (self.has_worked, self.has_had_turn, self.last_sign) = (true, true, now);
         }
         self.has_worked &= state != State::Idle;
         let app = Some(self.definition.name.clone());

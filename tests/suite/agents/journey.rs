@@ -60,7 +60,8 @@ fn a_question_of_trust_is_left_to_the_user() {
             muster.repository("stranger");
             let new = ["session", "new", "--repo", "stranger", "--worktree", "marks", "--force", "--prompt", GREET];
             let session = muster.run(&[&new[..], &["--agent", cli.name()]].concat()).trim().parse().unwrap();
-            let is_trust = |prompt: &Prompt| prompt.need == Need::Trust && prompt.detail.contains("folder");
+            let is_trust =
+                |prompt: &Prompt| prompt.need == Need::Trust && prompt.detail.to_lowercase().contains("trust");
             let pane = muster.session(session).pane();
             wait_for_agent(&muster, pane, "the dialog", |agent| agent.prompt.as_ref().is_some_and(is_trust));
             muster.fails(&["agent", "answer", &pane.to_string(), "approve"], "only be answered in its pane");
