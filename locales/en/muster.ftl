@@ -342,6 +342,13 @@ settings-size = Font size
 settings-size-placeholder = Points
 settings-scrollback = Scrollback
 settings-scrollback-placeholder = Lines
+settings-sleep = Agents sleep after
+settings-sleep-placeholder = Never, or minutes of rest
+settings-resume = After a restart
+settings-resume-shown = Resume the session on view
+settings-resume-all = Resume every session
+settings-notifications = Notifications
+settings-on = On
 settings-accept = Save
 settings-not-a-number = { $field } must be a number, and “{ $value }” is not one.
 

@@ -42,6 +42,7 @@ pub fn save_changes(config_directory: &Path, changes: &[Change]) -> Result<(), C
 }
 
 fn apply(document: &mut DocumentMut, change: &Change) {
+    let count = |count: usize| i64::try_from(count).unwrap_or(i64::MAX).into();
     let (table, key, value): (_, _, Value) = match change {
         Change::Theme(name) => (None, "theme", name.into()),
         Change::Keymap(name) => (None, "keymap", name.into()),
@@ -49,7 +50,11 @@ fn apply(document: &mut DocumentMut, change: &Change) {
         Change::FontFamily(family) => (Some("font"), "family", family.as_deref().unwrap_or_default().into()),
         // Widening alone would write 10.1 as 10.100000381469727.
         Change::FontSize(size) => (Some("font"), "size", ((f64::from(*size) * 100.0).round() / 100.0).into()),
-        Change::Scrollback(lines) => (Some("terminal"), "scrollback", i64::try_from(*lines).unwrap_or(i64::MAX).into()),
+        Change::Scrollback(lines) => (Some("terminal"), "scrollback", count(*lines)),
+        Change::Approvals(level) => (Some("approvals"), "level", <&str>::from(level).into()),
+        Change::SleepAfter(minutes) => (Some("sessions"), "sleep_after", count(*minutes)),
+        Change::ResumeAll(all) => (Some("sessions"), "resume_all", (*all).into()),
+        Change::Notifications(shown) => (Some("sessions"), "notifications", (*shown).into()),
     };
     let table = match table {
         Some(name) => slot(document.as_table_mut(), name, toml_edit::table()),

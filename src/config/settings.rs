@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::action::Action;
-use crate::model::approval::Approvals;
+use crate::model::approval::{Approvals, Level};
 use crate::model::color::{Palette, Rgb};
 use crate::model::input::Chord;
 
@@ -110,4 +110,8 @@ pub enum Change {
     FontFamily(Option<String>),
     FontSize(f32),
     Scrollback(usize),
+    Approvals(Level),
+    SleepAfter(usize),
+    ResumeAll(bool),
+    Notifications(bool),
 }

@@ -146,7 +146,7 @@ impl Rig {
     }
 
     fn perform(&mut self, effect: Effect) {
-        if let (Effect::Paste(_, ticket), Some(text)) = (&effect, &self.clipboard) {
+        if let (Effect::Paste(_, ticket) | Effect::PasteTextOrImage(ticket), Some(text)) = (&effect, &self.clipboard) {
             return self.stage.workbench.paste(*ticket, Some(text.clone()));
         }
         let Effect::Send(ClientMessage { ticket, request }) = effect.clone() else { return self.effects.push(effect) };

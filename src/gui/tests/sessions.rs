@@ -5,10 +5,12 @@ use std::time::Duration;
 use super::services::{self, session};
 use super::{FIRST, Rig};
 use crate::base::SessionId;
+use crate::config::Settings;
 use crate::gui::target::Target;
 use crate::gui::workbench::Effect;
 use crate::model::action::Action;
 use crate::model::agent::PermissionMode;
+use crate::model::approval::Level;
 use crate::model::input::MouseButton;
 use crate::model::mail::Hold;
 use crate::model::pane::{Exit, State};
@@ -140,4 +142,16 @@ fn the_bars_tell_of_the_agent_and_the_worktree_and_enter_wakes_a_member() {
     }
     rig.event(Event::Raise);
     assert!(rig.stage.workbench.take_effects().contains(&Effect::Raise));
+}
+
+#[test]
+fn the_settings_form_writes_the_sessions_settings_that_were_changed() {
+    let mut rig = Rig::new(1);
+    rig.press("ctrl+, up right up right up 1 5 up right enter");
+    let Some(Request::ChangeSettings(changes)) = rig.requests().pop() else { panic!("{:?}", rig.effects) };
+    let folder = tempfile::tempdir().unwrap();
+    crate::config::save_changes(folder.path(), changes).unwrap();
+    let Settings { sessions, approvals, .. } = crate::config::load(folder.path()).unwrap();
+    assert_eq!((changes.len(), approvals.level), (4, Level::Safe));
+    assert_eq!((sessions.sleep_after, sessions.resume_all, sessions.notifications), (15, true, false));
 }

@@ -28,11 +28,8 @@ fn a_draft_with_a_file_and_an_image_outlasts_escape_and_a_refusal() {
     rig.press("enter");
     rig.answer("Session(Files", Ok(services::paths(&["src/my cart.rs", "cat"])));
     rig.press("ctrl+v");
-    let Some(Effect::Paste(_, ticket)) = rig.effects.pop() else { panic!("{:?}", rig.effects) };
-    rig.stage.workbench.paste(ticket, None);
-    rig.settle();
-    let Some(Effect::PasteImage(ticket)) = rig.effects.pop() else { panic!("{:?}", rig.effects) };
-    rig.stage.workbench.paste_image(ticket, Some(vec![7]));
+    let Some(Effect::PasteTextOrImage(ticket)) = rig.effects.pop() else { panic!("{:?}", rig.effects) };
+    rig.stage.workbench.paste_image(ticket, vec![7]);
     rig.press("escape ctrl+shift+k enter");
     let expected = sent("see\n@\"src/my cart.rs\" ", vec![vec![7]]);
     assert_eq!(rig.answer("Mail(Send", Err("too many wait".into())), expected);

@@ -49,16 +49,19 @@ fn headline(entry: &Entry) -> Option<String> {
     Some(format!("{name}  {summary}{}", if output.is_none() { " …" } else { "" }))
 }
 
-/// Fenced lines are code. The fences stay, so that the text is all there.
+fn is_fence(line: &str) -> bool {
+    line.trim_start().strip_prefix("```").is_some_and(|language| !language.contains('`'))
+}
+
+/// Fenced lines are code, and their ground stands for the fences.
 fn paragraphs(text: &str) -> Vec<Block> {
     let (mut runs, mut fenced) = (Vec::<(bool, Vec<&str>)>::new(), false);
     for line in text.trim_end().lines() {
-        let fence = line.trim_start().starts_with("```");
-        match runs.last_mut().filter(|(code, _)| *code == (fenced || fence)) {
+        match runs.last_mut().filter(|(code, _)| *code == fenced) {
+            _ if is_fence(line) => fenced = !fenced,
             Some((_, lines)) => lines.push(line),
-            None => runs.push((fenced || fence, vec![line])),
+            None => runs.push((fenced, vec![line])),
         }
-        fenced ^= fence;
     }
     let kind = |code| if code { Kind::Code } else { Kind::Prose };
     runs.into_iter().map(|(code, lines)| Block::new(kind(code), Tone::Plain, lines.join("\n"))).collect()
@@ -120,7 +123,9 @@ impl Transcript {
         let count = |needle: &Regex, entry: &Entry| {
             let headline = headline(entry);
             let texts = headline.as_deref().into_iter().chain(parts(entry));
-            texts.map(|text| needle.find_iter(text.trim_end()).count()).sum::<usize>()
+            let spoken = matches!(entry, Entry::User(_) | Entry::Agent(_));
+            let lines = texts.filter(|text| needle.is_match(text)).flat_map(|text| text.trim_end().lines());
+            lines.filter(|line| !spoken || !is_fence(line)).map(|line| needle.find_iter(line).count()).sum::<usize>()
         };
         let needle = self.document.needle.as_ref();
         self.matches.truncate(first);

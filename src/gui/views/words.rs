@@ -64,18 +64,21 @@ pub fn hold(hold: Hold) -> String {
     }
 }
 
-/// Each choice of a session's approvals: its name, and what it means.
-pub fn approvals(configured: Level) -> [(Option<Level>, String, String); 4] {
-    let name = |level| match level {
+pub fn level(level: Level) -> String {
+    match level {
         Level::Off => message!("level-off"),
         Level::Safe => message!("level-safe"),
         Level::Full => message!("level-full"),
-    };
+    }
+}
+
+/// Each choice of a session's approvals: its name, and what it means.
+pub fn approvals(configured: Level) -> [(Option<Level>, String, String); 4] {
     [
-        (None, message!("level-configured", level = name(configured)), String::new()),
-        (Some(Level::Off), name(Level::Off), message!("level-off-means")),
-        (Some(Level::Safe), name(Level::Safe), message!("level-safe-means")),
-        (Some(Level::Full), name(Level::Full), message!("level-full-means")),
+        (None, message!("level-configured", level = level(configured)), String::new()),
+        (Some(Level::Off), level(Level::Off), message!("level-off-means")),
+        (Some(Level::Safe), level(Level::Safe), message!("level-safe-means")),
+        (Some(Level::Full), level(Level::Full), message!("level-full-means")),
     ]
 }
 

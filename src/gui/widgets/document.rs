@@ -243,7 +243,7 @@ impl Document {
         let color = block.tone.color(theme).mix(theme.text, if hovered && folds { 0.6 } else { 0.0 });
         painter.cut(&mut row, Direction::Left, MARGIN / 2.0);
         if block.kind == Kind::Code {
-            painter.wash(row, 0.0, theme.palette.background, 0.75);
+            painter.wash(row, 0.0, theme.window, 0.65);
         }
         painter.cut(&mut row, Direction::Left, MARGIN / 2.0);
         if let Kind::Fold(open) = block.kind {
@@ -254,12 +254,15 @@ impl Document {
         let (face, size) = block.face();
         let shaped = painter.typeset(&Label::new(text, color).face(face).size(size), limit);
         let searched = self.needle.iter().filter(|_| block.kind != Kind::Heading);
-        let matches = searched.flat_map(|needle| needle.find_iter(text)).map(|found| (found.range(), 0.2));
-        let within = |offset: usize| offset.clamp(bytes.start, bytes.end) - bytes.start;
-        for (found, opacity) in matches.chain(current.map(|found| (within(found.start)..within(found.end), 0.4))) {
+        let place = |found: Range<usize>| {
             let (from, to) = (shaped.along(found.start), shaped.along(found.end));
-            painter.wash(Rect { x: row.x + from, width: to - from, ..row }, 2.0, theme.needs_you, opacity);
+            Rect { x: row.x + from, width: to - from, ..row }
+        };
+        for found in searched.flat_map(|needle| needle.find_iter(text)) {
+            painter.fill(place(found.range()), 2.0, theme.search_match);
         }
+        let within = |offset: usize| offset.clamp(bytes.start, bytes.end) - bytes.start;
+        current.inspect(|found| painter.outline(place(within(found.start)..within(found.end)), 2.0, theme.accent));
         let origin = Point { x: row.x, y: row.y + (row.height - shaped.size.height) / 2 };
         painter.place(shaped, origin, color);
     }

@@ -39,6 +39,11 @@ impl Field {
         Self { label, control: Control::Choice { options: options.to_vec(), chosen } }
     }
 
+    /// The place of a choice among its options.
+    pub fn chosen(&self) -> usize {
+        if let Control::Choice { chosen, .. } = self.control { chosen } else { 0 }
+    }
+
     pub fn value(&self) -> String {
         match &self.control {
             Control::Text { field, .. } => field.text().trim().to_owned(),
@@ -96,8 +101,12 @@ impl Form {
         let problem = paragraph(self.problem.as_deref().unwrap_or_default(), theme.failed);
         let prose: i32 =
             message.iter().chain(&problem).map(|(shaped, _)| shaped.size.height + painter.pixels(6.0)).sum();
-        let fixed = 2.0 * MARGIN + TITLE_HEIGHT + BUTTONS_HEIGHT + FIELD_HEIGHT * self.fields.len() as f32;
-        let panel = painter.window().centred(width, painter.pixels(fixed) + prose);
+        let (fixed, count) =
+            (painter.pixels(2.0 * MARGIN + TITLE_HEIGHT + BUTTONS_HEIGHT) + prose, self.fields.len() as i32);
+        // In a low window the rows close up.
+        let row_height = ((painter.window().height - fixed) / count.max(1))
+            .clamp(painter.pixels(26.0), painter.pixels(FIELD_HEIGHT));
+        let panel = painter.window().centred(width, fixed + row_height * count);
         painter.panel(panel, Role::Dialog, self.title.clone());
 
         let mut room = painter.inset(panel, MARGIN, MARGIN);
@@ -114,7 +123,7 @@ impl Form {
         };
         write(painter, &mut room, message);
         for (index, field) in self.fields.iter_mut().enumerate() {
-            let row = painter.cut(&mut room, Direction::Up, FIELD_HEIGHT);
+            let row = room.cut(Direction::Up, row_height);
             paint_field(painter, painter.inset(row, 0.0, 4.0), field, index, index == self.focus);
         }
         write(painter, &mut room, problem);

@@ -12,7 +12,7 @@ use crate::message;
 pub enum Chore {
     Copy(Board, String),
     Paste(Board, u32),
-    PasteImage(u32),
+    PasteTextOrImage(u32),
     Open(String),
 }
 
@@ -67,8 +67,15 @@ fn perform(chore: Chore, clipboard: &mut Option<Clipboard>, post: &Post) {
             let text = opened(clipboard).and_then(|clipboard| clipboard.paste(board));
             post.send(Wake::Pasted { ticket, text: or_tell(text, message!("paste-failed"), post) });
         }
-        Chore::PasteImage(ticket) => {
-            post.send(Wake::PastedImage { ticket, image: or_tell(image(), message!("paste-failed"), post) })
+        Chore::PasteTextOrImage(ticket) => {
+            // An owner that has only an image may fail a request for text, rather than say that it has none.
+            let text = opened(clipboard).and_then(|clipboard| clipboard.paste(Board::Clipboard));
+            let image =
+                if matches!(text, Ok(Some(_))) { None } else { or_tell(image(), message!("paste-failed"), post) };
+            post.send(match image {
+                Some(image) => Wake::PastedImage { ticket, image },
+                None => Wake::Pasted { ticket, text: or_tell(text, message!("paste-failed"), post) },
+            });
         }
     }
 }

@@ -27,7 +27,7 @@ enum Wake {
     Daemon(ServerMessage),
     Disconnected(Option<anyhow::Error>),
     Pasted { ticket: u32, text: Option<String> },
-    PastedImage { ticket: u32, image: Option<Vec<u8>> },
+    PastedImage { ticket: u32, image: Vec<u8> },
     Failed { title: String, cause: String },
 }
 

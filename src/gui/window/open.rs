@@ -179,7 +179,7 @@ impl OpenWindow {
                 Effect::Send(message) => self.send(message),
                 Effect::Copy(board, text) => self.desktop.ask(Chore::Copy(board, text)),
                 Effect::Paste(board, ticket) => self.desktop.ask(Chore::Paste(board, ticket)),
-                Effect::PasteImage(ticket) => self.desktop.ask(Chore::PasteImage(ticket)),
+                Effect::PasteTextOrImage(ticket) => self.desktop.ask(Chore::PasteTextOrImage(ticket)),
                 Effect::Raise => {
                     self.window.set_minimized(false);
                     self.window.focus_window();

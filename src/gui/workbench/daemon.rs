@@ -25,8 +25,6 @@ pub enum Pending {
     Close(Vec<PaneId>),
     /// The clipboard answers this one. With no pane, the text is for a field.
     Paste(Option<PaneId>),
-    /// For the draft of this pane, where the clipboard has no text.
-    Image(PaneId),
     Wanted(Wanted),
     Settings,
     Query {
@@ -96,7 +94,7 @@ impl Workbench {
                     self.answered(pane, epoch, purpose, Answer::Stale);
                 }
             }
-            (Pending::Close(_) | Pending::Desk | Pending::Paste(_) | Pending::Image(_), Err(cause)) => {
+            (Pending::Close(_) | Pending::Desk | Pending::Paste(_), Err(cause)) => {
                 self.fail(message!("request-failed"), cause)
             }
             (_, Ok(_)) => {}

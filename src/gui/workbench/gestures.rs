@@ -192,8 +192,8 @@ impl Workbench {
 
 fn holds_up_gestures(pending: &Pending) -> bool {
     match pending {
-        Pending::Desk | Pending::Close(_) | Pending::Paste(_) | Pending::Image(_) | Pending::Settings => true,
-        Pending::Wanted(wanted) => matches!(wanted, Wanted::Turn(_) | Wanted::TurnBack | Wanted::Workspace(_)),
+        Pending::Desk | Pending::Close(_) | Pending::Paste(_) | Pending::Settings => true,
+        Pending::Wanted(wanted) => matches!(wanted, Wanted::Turn(_) | Wanted::TurnBack(_) | Wanted::Workspace(_)),
         // A paste may follow.
         Pending::Query { purpose, .. } => matches!(purpose, Purpose::Copy(Board::Clipboard)),
     }

@@ -235,7 +235,8 @@ impl Workbench {
     pub(super) fn ask_to_paste(&mut self, board: Board, pane: Option<PaneId>) {
         let pane = pane.or(self.mirror.focused().filter(|_| self.program_has_keys()));
         let ticket = self.ticket_for(Pending::Paste(pane));
-        self.effects.push(Effect::Paste(board, ticket));
+        let takes_images = board == Board::Clipboard && self.modal.is_none() && self.composing().is_some();
+        self.effects.push(if takes_images { Effect::PasteTextOrImage(ticket) } else { Effect::Paste(board, ticket) });
     }
 
     /// The answer to `Effect::Paste`.
@@ -245,18 +246,14 @@ impl Workbench {
                 self.type_into(Some(pane), Input::Paste(text))
             }
             (Some(Pending::Paste(None)), Some(text)) if self.field().is_some() => self.insert(text, Input::Paste),
-            (Some(Pending::Paste(None)), None) if let Some(pane) = self.composing() => {
-                let ticket = self.ticket_for(Pending::Image(pane));
-                self.effects.push(Effect::PasteImage(ticket));
-            }
             _ => {}
         }
         self.take_gestures();
     }
 
-    /// The answer to `Effect::PasteImage`: a PNG file.
-    pub fn paste_image(&mut self, ticket: u32, image: Option<Vec<u8>>) {
-        if let (Some(Pending::Image(pane)), Some(image)) = (self.pending.remove(&ticket), image) {
+    /// The other answer to `Effect::PasteTextOrImage`: a PNG file.
+    pub fn paste_image(&mut self, ticket: u32, image: Vec<u8>) {
+        if let (Some(_), Some(pane)) = (self.pending.remove(&ticket), self.composing()) {
             self.attach(pane, image);
         }
         self.take_gestures();

@@ -11,6 +11,7 @@ mod pointer;
 mod reading;
 mod replies;
 mod sessions;
+mod settings;
 mod sheets;
 
 use std::collections::VecDeque;
@@ -56,8 +57,8 @@ pub enum Effect {
     Copy(Board, String),
     /// `Workbench::paste` must be called with this ticket, whether or not there is any text.
     Paste(Board, u32),
-    /// `Workbench::paste_image` must be called with this ticket, whether or not there is an image.
-    PasteImage(u32),
+    /// As `Paste`, but `Workbench::paste_image` answers where the clipboard has an image and no text.
+    PasteTextOrImage(u32),
     Raise,
     OpenLink(String),
     AskForAttention,

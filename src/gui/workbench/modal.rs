@@ -80,58 +80,6 @@ impl Workbench {
         ));
     }
 
-    pub(super) fn edit_settings(&mut self) {
-        let settings = &self.mirror.settings;
-        let family = settings.font.family.as_deref().unwrap_or_default();
-        let fields = vec![
-            Field::choice(message!("settings-theme"), &settings.theme_names, &settings.theme.name),
-            Field::choice(message!("settings-keymap"), &settings.keymap_names, &settings.keymap.name),
-            Field::text(message!("settings-font"), family, message!("settings-font-placeholder")),
-            Field::text(
-                message!("settings-size"),
-                &settings.font.size.to_string(),
-                message!("settings-size-placeholder"),
-            ),
-            Field::text(
-                message!("settings-scrollback"),
-                &settings.terminal.scrollback.to_string(),
-                message!("settings-scrollback-placeholder"),
-            ),
-        ];
-        let form =
-            Form { title: message!("settings-title"), fields, accept: message!("settings-accept"), ..Form::default() };
-        self.open(Modal::Dialog(form, Question::Settings));
-    }
-
-    /// The fields that differ from the settings, so that the file gains no line that was not asked for.
-    fn changed_settings(&self, form: &Form) -> Result<Vec<Change>, String> {
-        let settings = &self.mirror.settings;
-        let value = |index: usize| form.fields[index].value();
-        let not_a_number =
-            |index: usize| message!("settings-not-a-number", field = &form.fields[index].label, value = value(index));
-        let (theme, keymap, family) = (value(0), value(1), Some(value(2)).filter(|family| !family.is_empty()));
-        let size: f32 = value(3).parse().map_err(|_| not_a_number(3))?;
-        let scrollback: usize = value(4).parse().map_err(|_| not_a_number(4))?;
-        let changes = [
-            (theme != settings.theme.name).then_some(Change::Theme(theme)),
-            (keymap != settings.keymap.name).then_some(Change::Keymap(keymap)),
-            (family != settings.font.family).then_some(Change::FontFamily(family)),
-            (size != settings.font.size).then_some(Change::FontSize(size)),
-            (scrollback != settings.terminal.scrollback).then_some(Change::Scrollback(scrollback)),
-        ];
-        Ok(changes.into_iter().flatten().collect())
-    }
-
-    /// The form stays open until the daemon has written the file, so that a refusal shows beside its cause.
-    pub(super) fn settings_saved(&mut self, problem: Option<String>) {
-        match (&mut self.modal, problem) {
-            (Some(Modal::Dialog(_, Question::Settings)), None) => self.modal = None,
-            (Some(Modal::Dialog(form, Question::Settings)), problem) => form.problem = problem,
-            (_, Some(problem)) => self.fail(message!("settings-not-saved"), problem),
-            (_, None) => {}
-        }
-    }
-
     /// Keys that the modal's text field has not taken.
     pub(super) fn modal_key(&mut self, chord: Chord) {
         match (chord.key, &mut self.modal, list::step_of(chord)) {

@@ -6,6 +6,7 @@ use super::sheets::Sheet;
 use crate::base::{PaneId, SessionId, WorkspaceId};
 use crate::gui::widgets::document::{Block, Kind, Tone};
 use crate::message;
+use crate::model::layout::Desk;
 use crate::model::session::Draft;
 use crate::protocol::{AgentReply, MailReply, Reply, Request, SessionReply, SessionRequest};
 
@@ -29,7 +30,8 @@ pub enum Wanted {
         newest: Option<SessionId>,
     },
     Turn(Option<SessionId>),
-    TurnBack,
+    /// With the desk that the daemon has turned to.
+    TurnBack(Desk),
     /// With the title under which its notes are shown, and whether that is worth showing without any.
     Change {
         title: String,
@@ -117,7 +119,14 @@ impl Workbench {
             Wanted::Session { draft, .. } => {
                 self.session_came(*draft, content!(result, Reply::Session(reply) => reply))
             }
-            Wanted::Turn(_) | Wanted::TurnBack => drop(result?),
+            Wanted::Turn(_) => drop(result?),
+            Wanted::TurnBack(desk) => {
+                if result.is_err() {
+                    self.mirror.desk = Some(desk);
+                    self.arrange();
+                }
+                result?;
+            }
             Wanted::Change { title, always } => self.tell(title, always, &notes(result?)),
             Wanted::Reopen(session) => {
                 self.tell(self.titles(&[session]), false, &notes(result?));

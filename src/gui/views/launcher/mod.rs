@@ -126,13 +126,17 @@ impl Launcher {
         modes.iter().any(|mode| mode.bypasses && Some(&mode.name) == self.choice.mode.as_ref())
     }
 
-    /// Chooses the agent of the latest session, or else the first that is installed.
+    /// Chooses the configured agent, or else that of the latest session, or else the first that is installed.
     pub fn set_offers(&mut self, offers: Vec<AgentOffer>, mirror: &Mirror) {
         self.offers = Some(offers);
         if self.offer().is_none_or(|offer| offer.program.is_none()) {
             let latest = mirror.sessions.values().rev().find_map(|session| session.members.first());
             let is_latest = |offer: &AgentOffer| latest.is_some_and(|member| member.choice.agent == offer.name);
-            let best = self.offers.iter().flatten().min_by_key(|offer| (offer.program.is_none(), !is_latest(offer)));
+            let configured = mirror.settings.sessions.agent.as_deref().unwrap_or_default();
+            let rank = |offer: &&AgentOffer| {
+                (!offer.name.eq_ignore_ascii_case(configured), offer.program.is_none(), !is_latest(offer))
+            };
+            let best = self.offers.iter().flatten().min_by_key(rank);
             self.choice =
                 AgentChoice { agent: best.map(|it| it.name.clone()).unwrap_or_default(), ..Default::default() };
         }

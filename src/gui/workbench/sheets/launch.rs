@@ -264,14 +264,14 @@ impl Workbench {
         let Some(here) = self.mirror.desk.as_ref().map(|here| here.session).filter(|here| *here != desk.session) else {
             return false;
         };
-        if self.awaits(|wanted| matches!(wanted, Wanted::TurnBack)) {
+        if self.awaits(|wanted| matches!(wanted, Wanted::TurnBack(_))) {
             return true;
         }
         let is_new = self.awaits(|wanted| matches!(wanted, Wanted::Session { newest, .. } if desk.session > *newest));
         let asked = self.awaits(|wanted| matches!(wanted, Wanted::Turn(session) if *session == desk.session));
         let declines = is_new && !asked && !self.sheets.is_launching() && self.mirror.focused().is_some();
         if declines {
-            self.want_of_sessions(SessionRequest::Show(here), Wanted::TurnBack);
+            self.want_of_sessions(SessionRequest::Show(here), Wanted::TurnBack(desk.clone()));
         }
         declines
     }
