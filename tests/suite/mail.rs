@@ -190,6 +190,7 @@ fn a_message_can_be_hurried_or_withdrawn() {
     puppet.hears(&entered("second"));
     puppet.muster.fails(&["mail", &puppet.session, "--withdraw", &second], "has been typed already");
     puppet.muster.fails(&["mail", &puppet.session, "--withdraw", &first], "there is no message");
+    puppet.wait_for_column("hold", json!([null, "working"]));
     assert_eq!(puppet.column("status"), json!(["delivered", "queued"]));
     puppet.muster.run(&["mail", &puppet.session, "--withdraw", &third]);
     assert_eq!(puppet.column("text"), json!(["second"]));

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::draft::{Draft, Stroke};
 use super::input_box::InputBox;
@@ -180,11 +180,9 @@ impl Delivery {
 
     pub fn deliver_now(&mut self, now: Instant) -> Result<()> {
         ensure!(self.first().is_some(), "no message waits");
-        match self.state_hold(true).or(self.obstacle) {
-            Some(Hold::Starting) if self.readiness == Readiness::Absent => bail!("its agent does not run"),
-            Some(Hold::Dialog) => bail!("a dialog is up, which Enter would answer; answer it first"),
-            _ => {}
-        }
+        ensure!(self.readiness != Readiness::Absent, "its agent does not run");
+        let has_dialog = self.readiness == Readiness::Dialog || self.obstacle == Some(Hold::Dialog);
+        ensure!(!has_dialog, "a dialog is up, which Enter would answer; answer it first");
         match &mut self.flight {
             Some(flight) => flight.forced = true,
             None => self.forced = true,
@@ -413,6 +411,11 @@ impl Delivery {
         }
         match self.flight {
             None => self.consider_paste(input_box, now, effects),
+            // The CLI keeps a hurried message until its turn has room for it.
+            Some(Flight { step: Step::Entered, forced: false, .. }) if self.turn_is_older => match input_box {
+                InputBox::Filled => self.look_again(now),
+                _ => self.flight = None,
+            },
             Some(flight) if self.state_hold(flight.forced).is_some() => {}
             Some(flight) => self.consider_enter(flight, input_box, now, effects),
         }

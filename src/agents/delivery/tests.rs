@@ -6,9 +6,13 @@ use std::time::{Duration, Instant};
 use super::draft::Draft;
 use super::machine::PATIENCE;
 use super::*;
+use crate::agents::catalog::Catalog;
 use crate::base::MessageId;
+use crate::config::Settings;
 use crate::model::input::{Input, KeyEvent};
 use crate::model::mail::{Hold, Progress};
+use crate::model::screen::{GridSize, Screen};
+use crate::term::{Terminal, Viewer};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Piece {
@@ -346,4 +350,37 @@ fn a_paste_presses_no_key_and_opens_no_list() {
     assert_eq!(pastes("a\n\tb", false), ["a  b"]);
     assert_eq!(pastes("see @src/main.rs", true), ["see @src/main.rs "]);
     assert_eq!(pastes("C:\\", true), ["C:\\ "]);
+}
+
+/// Screens as the real CLIs draw them, with `|` for the cursor.
+#[test]
+fn each_built_in_box_is_found_empty_filled_or_covered() {
+    use InputBox::{Empty, Filled, Missing};
+    let footer = "\n  ┃\n  ┃  Build · demo\n  ╹▀▀";
+    let screens = [
+        ("claude", "❯ earlier\n───\n❯\u{a0}|T\x1b[2mry this\x1b[m\n───\n  ? for shortcuts".into(), Empty),
+        ("claude", "───\n❯ |x\n───".into(), Filled),
+        ("claude", "───\n❯ one\n\n  two|\n───".into(), Filled),
+        ("claude", "───\n! ls|\n───".into(), Filled),
+        ("claude", "❯ earlier\n▔▔▔\n  |❯ 1. Default\n    2. Opus".into(), Missing),
+        ("codex", "  ⠂\n› |\x1b[2mAsk Codex\x1b[m⡀  ⠈\n   ⠠⢀\n  GPT · ~/shop".into(), Empty),
+        ("codex", "───\n› |\x1b[2mAsk Codex\x1b[m\n───\n  GPT · ~/shop".into(), Empty),
+        ("codex", "› |\n\n  further down\n\n  GPT · ~/shop".into(), Filled),
+        ("codex", "› 101 102  ↑\n  103 104|".into(), Filled),
+        ("gemini", "▄▄▄\n > |  Type your message or @path\n▀▀▀".into(), Empty),
+        ("gemini", "▄▄▄\n > one\n\n   two|\n▀▀▀".into(), Filled),
+        ("gemini", " > earlier\n╭──╮\n│ ● 1. Yes │\n╰──╯\n|".into(), Missing),
+        ("opencode", format!("  ┃\n  ┃  |Ask anything… \"What is the\n  ┃  stack?\"{footer}"), Empty),
+        ("opencode", format!("  ┃\n  ┃  one\n  ┃  |{footer}"), Filled),
+        ("opencode", format!("     |Search\n\n  ┃\n  ┃{footer}"), Missing),
+    ];
+    for (agent, text, expected) in screens {
+        let mut terminal =
+            Terminal::new(GridSize { columns: 44, rows: 16 }, 0, Settings::default().theme.palette.clone());
+        terminal.feed_all((text.replace('\n', "\r\n").replace('|', "\x1b7") + "\x1b8").as_bytes());
+        let mut screen = Screen::default();
+        screen.apply(terminal.diff(&mut Viewer::default()).unwrap());
+        let found = InputBox::on(&screen, &Catalog::built_in().get(agent).unwrap().input);
+        assert_eq!(found, expected, "{agent}:\n{text}");
+    }
 }

@@ -113,17 +113,13 @@ impl Daemon {
         let runs = self.panes.get(pane).is_ok_and(|pane| pane.is_running() && !pane.is_stopping());
         self.sessions.with_member(pane).filter(|_| is_wanted && !runs)?;
         let (link, environment) = (self.link(), self.environment_of(client));
-        let ended = self.stop_programs_if_stopping(pane);
+        // An agent that is falling asleep must be gone before it can start again.
+        let stopping = self.panes.get(pane).is_ok_and(|pane| pane.is_stopping()).then_some(pane);
+        let ended = self.stop_programs(stopping.as_slice());
         Some(async move {
             ended.await?;
             sessions::wake(&link, pane, environment.await).await
         })
-    }
-
-    /// An agent that is falling asleep must be gone before it can start again.
-    fn stop_programs_if_stopping(&mut self, pane: PaneId) -> impl Future<Output = Result<()>> + Send + use<> {
-        let stopping = self.panes.get(pane).is_ok_and(|pane| pane.is_stopping()).then_some(pane);
-        self.stop_programs(stopping.as_slice())
     }
 
     fn store_message(

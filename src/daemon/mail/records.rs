@@ -19,7 +19,7 @@ use crate::store::Database;
 const MOST_MESSAGES: u32 = 1000;
 const MOST_TEXT: u32 = 16 << 20;
 /// Of the files of one agent's messages that are delivered.
-const MOST_IMAGES: u32 = 200;
+const MOST_KEPT_IMAGES: u32 = 200;
 const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
 
 pub struct Recipient {
@@ -135,7 +135,7 @@ pub fn prune(database: &Database, pane: Option<PaneId>) -> Result<()> {
                  sum(json_array_length(images)) OVER newer AS files
              FROM messages WHERE pane = ?1 AND progress != 'queued' WINDOW newer AS (ORDER BY id DESC)
          ) WHERE count > ?2 OR bytes > ?3 OR files > ?4)",
-        params![pane.map(|pane| pane.0), MOST_MESSAGES, MOST_TEXT, MOST_IMAGES],
+        params![pane.map(|pane| pane.0), MOST_MESSAGES, MOST_TEXT, MOST_KEPT_IMAGES],
     )?;
     Ok(())
 }
@@ -162,4 +162,33 @@ pub fn sweep(database: &Database, folder: &Path, pane: Option<PaneId>) -> Result
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn delivered_messages_go_when_old_or_many_and_their_images_with_them() {
+        let (database, folder) = (Database::open_in_memory().unwrap(), tempfile::tempdir().unwrap());
+        database.execute_batch(include_str!("../../store/migrations/001-sessions.sql")).unwrap();
+        database.execute_batch(include_str!("../../store/migrations/002-messages.sql")).unwrap();
+        let to = Recipient { pane: PaneId(1), session: None, name: "agent".into() };
+        let send = |images: &[Vec<u8>]| add(&database, folder.path(), &to, "text".into(), images).unwrap();
+        let kept = || {
+            prune(&database, Some(to.pane)).unwrap();
+            sweep(&database, folder.path(), None).unwrap();
+            list(&database, to.pane).unwrap().iter().map(|message| message.id).collect::<BTreeSet<_>>()
+        };
+
+        let [waits, old, recent] = [(); 3].map(|()| send(&[b"GIF89a".to_vec()]));
+        database.execute("UPDATE messages SET sent = 0 WHERE id <= ?1", [old.0.0]).unwrap();
+        [old.0, recent.0].into_iter().for_each(|id| set_progress(&database, id, Progress::Read).unwrap());
+        assert_eq!(kept(), [waits.0, recent.0].into());
+        assert_eq!([&waits, &old, &recent].map(|(_, letter)| letter.images[0].exists()), [true, false, true]);
+
+        (0..MOST_MESSAGES).for_each(|_| set_progress(&database, send(&[]).0, Progress::Delivered).unwrap());
+        let kept = kept();
+        assert!(kept.len() == MOST_MESSAGES as usize + 1 && kept.contains(&waits.0) && !kept.contains(&recent.0));
+    }
 }
