@@ -12,6 +12,7 @@ close = Close
 key-space = Space
 sidebar-elsewhere = Elsewhere
 divider = Divider
+scroll = Scroll
 scrollback = Scrollback
 menu = Menu
 zoomed = Zoomed

@@ -19,6 +19,8 @@ pub enum Target {
     Terminal(PaneId),
     Scrollbar(PaneId),
     Divider(DividerId, Axis),
+    /// The scrollbar of any list that is on top.
+    ListBar,
     Sidebar,
     SidebarPane(PaneId),
     /// The arrow that hides or shows a pane's child records.

@@ -91,6 +91,13 @@ fn the_choice_does_not_slip_to_the_next_prompt_or_to_new_words_of_the_same() {
 }
 
 #[test]
+fn words_that_were_meant_for_a_pane_neither_answer_nor_interrupt() {
+    let mut rig = reading();
+    rig.write("i say no");
+    assert_eq!(rig.unanswered, []);
+}
+
+#[test]
 fn a_key_that_is_held_in_a_pane_stops_at_its_next_prompt() {
     let mut rig = Rig::new(1);
     rig.asks(FIRST, permission(1, "ls"));

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::services::{self, session};
 use super::{FIRST, Rig};
 use crate::base::SessionId;
+use crate::base::geometry::Point;
 use crate::config::Settings;
 use crate::gui::target::Target;
 use crate::gui::workbench::Effect;
@@ -60,6 +61,9 @@ fn pinned_sessions_come_first_those_of_a_worktree_together_and_keys_follow_that_
 fn five_thousand_sessions_cost_only_the_rows_on_view_and_no_wake_up() {
     let mut rig = with((2..5000).map(|id| session(id, &format!("Task {id}"))).collect());
     assert!(rig.texts().len() < 60 && rig.stage.workbench.deadline().is_none());
+    let bar = rig.place_of(Target::ListBar);
+    rig.drag(bar, Point { y: 600, ..bar });
+    assert!(rig.shows("Task 4999"));
     rig.press("ctrl+shift+,");
     assert!(rig.texts().len() < 200);
     rig.write("task 4321");

@@ -27,14 +27,6 @@ use crate::model::pane::{Need, PaneInfo, State};
 pub const GLANCE: Duration = Duration::from_millis(500);
 const ROW_HEIGHT: f32 = 28.0;
 const OPTION_HEIGHT: f32 = 34.0;
-/// The letters of what can be done with the chosen pane.
-pub const KEYS: [(char, Action); 5] = [
-    ('e', Action::ExplainState),
-    ('t', Action::Transcript),
-    ('m', Action::Compose),
-    ('i', Action::InterruptAgent),
-    ('r', Action::GoOnAtReset),
-];
 
 #[derive(Default)]
 pub struct Inbox {
@@ -233,20 +225,25 @@ fn paint_asker(painter: &mut Painter<'_>, room: &mut Rect, pane: &PaneInfo, mirr
     painter.cut(room, Direction::Up, 10.0);
 }
 
+/// What can be done with a pane besides answering it, each with its letter. An interrupt would deny a prompt, so
+/// it is not offered beside one.
+pub fn actions(pane: &PaneInfo) -> Vec<(char, Action, String)> {
+    let mut actions = vec![('e', Action::ExplainState, message!("inbox-explain"))];
+    if pane.agent.is_some() {
+        actions.push(('t', Action::Transcript, message!("transcript-title")));
+        actions.push(('m', Action::Compose, message!("composer-write")));
+    }
+    actions.extend(state::trouble(pane).map(|trouble| match trouble {
+        Trouble::Stalled => ('i', Action::InterruptAgent, action_verb(Action::InterruptAgent)),
+        Trouble::RateLimited { goes_on: true, .. } => ('r', Action::GoOnAtReset, message!("inbox-stay")),
+        Trouble::RateLimited { .. } => ('r', Action::GoOnAtReset, message!("inbox-go-on")),
+    }));
+    actions
+}
+
 fn buttons(pane: &PaneInfo, theme: &Theme) -> Vec<Button> {
     let go = Button::plain(theme, message!("inbox-go"), Some(message!("key-enter")), Target::Button { accept: true });
-    let others = KEYS.into_iter().filter_map(|(key, action)| {
-        let label = match (action, state::trouble(pane)) {
-            (Action::ExplainState, _) => message!("inbox-explain"),
-            _ if pane.agent.is_none() => return None,
-            (Action::GoOnAtReset, Some(Trouble::RateLimited { goes_on: true, .. })) => message!("inbox-stay"),
-            (Action::GoOnAtReset, Some(Trouble::RateLimited { .. })) => message!("inbox-go-on"),
-            (Action::InterruptAgent, Some(Trouble::Stalled)) => action_verb(action),
-            (Action::Transcript, _) => message!("transcript-title"),
-            (Action::Compose, _) => message!("composer-write"),
-            _ => return None,
-        };
-        Some(Button::plain(theme, label, Some(key.into()), Target::Action(action)))
-    });
-    std::iter::once(go).chain(others.rev()).collect()
+    let button =
+        |(key, action, label): (char, _, _)| Button::plain(theme, label, Some(key.into()), Target::Action(action));
+    std::iter::once(go).chain(actions(pane).into_iter().rev().map(button)).collect()
 }

@@ -51,7 +51,7 @@ pub struct Palette {
     /// Indexes of candidates, each with the places of the characters that matched.
     shown: Vec<(usize, Vec<u32>)>,
     chosen: usize,
-    list: List,
+    pub list: List,
     matcher: Matcher,
 }
 
@@ -153,10 +153,6 @@ impl Palette {
     pub fn step(&mut self, by: isize) {
         self.filter();
         self.chosen = list::step(self.chosen, by, self.shown.len());
-    }
-
-    pub fn scroll_by(&mut self, rows: isize) {
-        self.list.scroll_by(rows);
     }
 
     /// The given row, or else the chosen one.

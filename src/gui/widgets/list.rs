@@ -5,8 +5,9 @@ use accesskit::Role;
 use super::icon::{self, Icon};
 use super::painter::{CONTROL_RADIUS, Label, Painter, SMALL};
 use super::scrollbar::{self, Extent};
-use crate::base::geometry::{Direction, Rect};
+use crate::base::geometry::{Direction, Point, Rect};
 use crate::gui::target::Target;
+use crate::message;
 use crate::model::color::Rgb;
 
 pub struct Entry {
@@ -57,11 +58,20 @@ pub struct List {
     first: usize,
     /// The row that was last scrolled into view, so that the wheel can then leave it.
     revealed: Option<usize>,
+    /// As last painted.
+    bar: Option<(Rect, Extent)>,
 }
 
 impl List {
     pub fn scroll_by(&mut self, rows: isize) {
         self.first = self.first.saturating_add_signed(rows);
+    }
+
+    /// Follows a drag to `y`, if that began on its own scrollbar.
+    pub fn drag(&mut self, from: Point, y: i32) {
+        if let Some((track, extent)) = self.bar.filter(|(track, _)| track.contains(from)) {
+            self.first = extent.offset_at(track, y) as usize;
+        }
     }
 
     pub fn paint(&mut self, painter: &mut Painter<'_>, area: Rect, row_height: f32, role: Role, entries: &[Entry]) {
@@ -91,7 +101,9 @@ impl List {
         let track = painter.cut(&mut room, Direction::Right, 8.0);
         painter.cut(&mut room, Direction::Left, 8.0);
         let extent = Extent { total: count as u64, visible: visible as u64, offset: self.first as u64 };
-        scrollbar::paint(painter, track, extent, false);
+        let hovered = count > visible && painter.region(track, Target::ListBar, Role::ScrollBar, message!("scroll"));
+        scrollbar::paint(painter, track, extent, hovered);
+        self.bar = Some((track, extent));
         (self.first..count)
             .take(visible)
             .map(|index| (index, painter.cut(&mut room, Direction::Up, row_height)))

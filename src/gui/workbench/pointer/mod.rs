@@ -43,6 +43,7 @@ enum Drag {
     Scrollbar(PaneId),
     Field,
     Document,
+    List,
     Select {
         pane: PaneId,
         from: Position,
@@ -111,6 +112,7 @@ impl Workbench {
             }
             (Some(Drag::Tile(_)), _) => self.chrome_changed = true,
             (Some(Drag::Scrollbar(pane)), _) => self.drag_scrollbar(pane),
+            (Some(Drag::List), _) => self.drag_list(),
             (Some(Drag::Document), _) => self.drag_document(),
             (Some(Drag::Field), _) => self.point_in_field(1, true),
             (Some(Drag::Select { .. }), _) => self.drag_selection(),
@@ -191,6 +193,10 @@ impl Workbench {
                 Some(_) => self.open_inbox(Some(pane)),
                 None => self.go_to(pane),
             },
+            Target::ListBar => {
+                self.pointer.drag = Some(Drag::List);
+                self.drag_list();
+            }
             Target::DocumentBar => {
                 self.pointer.drag = Some(Drag::Document);
                 self.drag_document();
@@ -294,6 +300,18 @@ impl Workbench {
         self.field_changed();
     }
 
+    fn drag_list(&mut self) {
+        let Some((_, from)) = self.pointer.last_press else { return };
+        let lists = match &mut self.modal {
+            Some(Modal::Palette(palette)) => vec![&mut palette.list],
+            Some(Modal::Menu(menu, _)) => vec![&mut menu.list],
+            _ if self.sheets.stack.is_empty() => vec![&mut self.sidebar.list],
+            _ => self.sheets.lists(),
+        };
+        lists.into_iter().for_each(|list| list.drag(from, self.pointer.position.y));
+        self.chrome_changed = true;
+    }
+
     fn drag_document(&mut self) {
         self.chrome_changed = true;
         self.sheets.document().into_iter().for_each(|document| document.drag_to(self.pointer.position.y));
@@ -321,7 +339,7 @@ impl Workbench {
         });
         let rows = -steps[1] as isize;
         match (pane, &mut self.modal) {
-            (_, Some(Modal::Palette(palette))) => palette.scroll_by(rows),
+            (_, Some(Modal::Palette(palette))) => palette.list.scroll_by(rows),
             (_, Some(Modal::Menu(menu, _))) => menu.list.scroll_by(rows),
             _ if !self.sheets.stack.is_empty() => self.sheets.scroll_by(target, rows),
             (Some(pane), _) => return self.wheel_in_cells(pane, steps),

@@ -48,9 +48,9 @@ impl Workbench {
             Key::Character(character) => {
                 let typed = event.text.as_deref().and_then(|text| text.parse().ok()).unwrap_or(character);
                 let letter = event.base.filter(|_| !typed.is_ascii()).unwrap_or(typed).to_ascii_lowercase();
-                match inbox::KEYS.into_iter().find(|(key, _)| *key == letter) {
-                    Some((_, action)) if inbox.current(&self.mirror).is_some() => self.run(action),
-                    Some(_) => {}
+                let actions = inbox.current(&self.mirror).map(inbox::actions).unwrap_or_default();
+                match actions.into_iter().find(|(key, ..)| *key == letter) {
+                    Some((_, action, _)) => self.run(action),
                     None => self.respond(None, |_, response| inbox::key_of(response) == Some(letter)),
                 }
             }

@@ -20,6 +20,7 @@ use crate::gui::views::overview::Overview;
 use crate::gui::views::transcript::Transcript;
 use crate::gui::widgets::button::Button;
 use crate::gui::widgets::document::{Block, Document};
+use crate::gui::widgets::list::List;
 use crate::gui::widgets::painter::{Label, Painter};
 use crate::gui::widgets::sheet;
 use crate::gui::widgets::text_field::TextField;
@@ -70,6 +71,15 @@ impl Sheets {
             Sheet::Transcript(transcript) => Some(&mut transcript.document),
             Sheet::Text(_, document) => Some(document),
             Sheet::Composer(_) => None,
+        }
+    }
+
+    pub fn lists(&mut self) -> Vec<&mut List> {
+        match self.stack.last_mut() {
+            Some(Sheet::Overview(overview)) => vec![&mut overview.list],
+            Some(Sheet::Inbox(inbox)) => vec![&mut inbox.list, &mut inbox.options],
+            Some(Sheet::Composer(pane)) => vec![&mut self.drafts.entry(*pane).or_default().list],
+            _ => Vec::new(),
         }
     }
 
