@@ -55,6 +55,8 @@ pub struct Definition {
     pub keys: Keys,
     #[serde(default)]
     pub input: InputRules,
+    #[serde(default)]
+    pub ready: Ready,
     /// In each list, the first rule that matches counts.
     #[serde(default)]
     pub title: Vec<Rule>,
@@ -233,6 +235,14 @@ pub struct InputRules {
     /// These see the screen with `‸` before the cursor, and with dim text left out.
     pub focused: Option<Parsed<Pattern>>,
     pub empty: Option<Parsed<Pattern>>,
+}
+
+/// What the screen shows once a CLI that looks idle too early is so.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Ready {
+    pub started: Option<Parsed<Pattern>>,
+    pub resumed: Option<Parsed<Pattern>>,
 }
 
 /// What a title or a screen means.

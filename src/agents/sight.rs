@@ -23,6 +23,9 @@ pub struct Sight {
     pub screen: Option<Cue>,
     /// An index into the definition's modes.
     pub mode: Option<usize>,
+    /// Each is also set where the definition has no pattern for it.
+    pub has_started: bool,
+    pub has_resumed: bool,
 }
 
 /// A rule that matches.
@@ -43,6 +46,8 @@ impl Sight {
             // A title's text holds a spinner or a blinking mark.
             title: cue(&definition.title, title).map(|cue| Cue { text: String::new(), ..cue }),
             screen: cue(&definition.screen, screen),
+            has_started: definition.ready.started.as_ref().is_none_or(|sign| sign.is_match(screen)),
+            has_resumed: definition.ready.resumed.as_ref().is_none_or(|sign| sign.is_match(screen)),
             mode: definition.modes.iter().position(|mode| mode.screen.as_ref().is_some_and(|it| it.is_match(screen))),
         }
     }

@@ -57,7 +57,7 @@ impl Attention {
                 }
             )),
             Event::Typed { cancels } => Some(if *cancels { "input: Esc or Ctrl+C" } else { "input" }.into()),
-            Event::Mode(_) | Event::Progress | Event::GoOnAtReset(_) | Event::Tick => None,
+            Event::Resumes | Event::Mode(_) | Event::Progress | Event::GoOnAtReset(_) | Event::Tick => None,
         }
     }
 
@@ -71,6 +71,9 @@ impl Attention {
             }
             Some(Trouble::RateLimited { .. }) => writeln!(text, "It is rate-limited, and does not say until when.")?,
             None => {}
+        }
+        if self.start.deadline.is_some() {
+            writeln!(text, "It looks idle, but has not shown yet that its start is over.")?;
         }
         let status = match self.sight.status.state {
             State::Unknown => "nothing is reported".into(),

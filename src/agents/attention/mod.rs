@@ -5,6 +5,7 @@
 
 mod explain;
 mod prompts;
+mod start;
 #[cfg(test)]
 mod tests;
 mod turn;
@@ -17,6 +18,7 @@ use jiff::tz::TimeZone;
 
 use self::prompts::Prompts;
 pub use self::prompts::{Answer, Ask};
+use self::start::Start;
 pub use self::turn::Signal;
 use self::turn::Turn;
 use super::definition::{Definition, Moment, Rule};
@@ -33,6 +35,8 @@ const REMEMBERED_EVENTS: usize = 20;
 
 #[derive(Clone, Debug)]
 pub enum Event {
+    /// It is launched to go on with a conversation.
+    Resumes,
     Saw(Sight),
     Hook(Signal),
     /// A hook has named the mode, which is this one of the definition's.
@@ -71,6 +75,7 @@ pub struct Attention {
     definition: Arc<Definition>,
     zone: TimeZone,
     sight: Sight,
+    start: Start,
     turn: Turn,
     prompts: Prompts,
     /// A turn has run and was not cut short, so a title or screen that is at rest means done.
@@ -94,7 +99,8 @@ impl Attention {
             definition,
             zone,
             sight: Sight::default(),
-            turn: Turn::default(),
+start: Start::default(),
+ turn: Turn::default(),
             prompts: Prompts::new(first_prompt),
             has_worked: false,
             has_had_turn: false,
@@ -123,7 +129,7 @@ impl Attention {
     pub fn deadline(&self) -> Option<Time> {
         let can_stall = self.verdict.record.state == State::Working && self.verdict.trouble.is_none();
         let stall = can_stall.then(|| Time(self.last_sign.0 + STALL.as_millis() as u64));
-        stall.into_iter().chain(self.prompts.ready_at).min()
+        stall.into_iter().chain(self.prompts.ready_at).chain(self.start.deadline).min()
     }
 
     /// Whether a hook should still wait for the user's answer to this request.
@@ -165,6 +171,7 @@ impl Attention {
                 self.has_worked &= !(cancels && is_busy) || self.definition.screen.iter().any(|rule| rule.interrupted);
                 self.prompts.touch();
             }
+            Event::Resumes => self.start.resumes = true,
             Event::Progress => self.last_sign = now,
             Event::GoOnAtReset(goes_on) => self.goes_on = goes_on,
             Event::Tick => {}
@@ -238,7 +245,8 @@ impl Attention {
 
     fn judge(&mut self, now: Time) {
         self.prompts.ready_at.take_if(|at| *at <= now);
-        let (source, state) = self.weigh();
+        let weighed = Some(self.weigh()).filter(|(_, state)| !self.start.withholds(*state, &self.sight, now));
+        let (source, state) = weighed.unwrap_or_default();
         let was = self.verdict.record.state;
         if state == State::Working && was != State::Working {
             (self.has_worked, self.has_had_turn, self.last_sign) = (true, true, now);

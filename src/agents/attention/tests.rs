@@ -3,7 +3,7 @@ use crate::agents::sight;
 use crate::agents::tests::built_in;
 
 const CLAUDE_AT_REST: &str = "────\n❯\n────\n  ⏸ manual mode on · ? for shortcuts";
-const GEMINI_AT_REST: &str = "────\n Shift+Tab to accept edits\n >   Type your message\n workspace";
+const GEMINI_AT_REST: &str = " ▝▜▄ Gemini CLI v0.72.0\n────\n Shift+Tab to accept edits\n >   Type your message\n workspace";
 
 fn claude_asks(command: &str) -> String {
     format!(
@@ -64,6 +64,22 @@ fn what_is_not_known_is_not_idle() {
     assert_eq!(gemini.shows(State::Unknown, "◇  Ready", trust), State::Blocked);
     assert_eq!((gemini.prompt().need, gemini.prompt().responses), (Need::Trust, vec![]));
     assert_eq!(gemini.shows(State::Unknown, "◇  Ready", GEMINI_AT_REST), State::Idle);
+}
+
+#[test]
+fn a_resumed_gemini_is_not_idle_before_its_history_is_back() {
+    let started = || {
+        let mut gemini = Agent::new("gemini");
+        gemini.take(Event::Resumes);
+        let with_old_screen = format!("✦ Hello.\n{GEMINI_AT_REST}\n{GEMINI_AT_REST}");
+        assert_eq!(gemini.shows(State::Unknown, "◇  Ready", &with_old_screen), State::Unknown);
+        gemini
+    };
+    let with_old_error = GEMINI_AT_REST.replace("\n─", "\n✕ [API Error: of last time]\n─");
+    assert_eq!(started().shows(State::Unknown, "◇  Ready", &with_old_error), State::Idle);
+    let mut empty = started();
+    empty.now = empty.attention.deadline().unwrap();
+    assert_eq!((empty.take(Event::Tick), empty.attention.deadline()), (State::Idle, None));
 }
 
 #[test]

@@ -57,7 +57,7 @@ impl Daemon {
                 if daemon.foreground_of(pane) == Some(job) && !daemon.agents.runs_in(pane) {
                     // Until the pane has looked, the state that the program has reported stands.
                     let status = daemon.panes.get(pane)?.info.status.summary.clone();
-                    agent.attention.take(Event::Saw(Sight { status, ..Sight::default() }), Time::now());
+                    agent.attention.take(Event::Saw(Sight::of(&agent.definition, status, "", "")), Time::now());
                     daemon.adopt(pane, agent);
                 }
                 Ok(())

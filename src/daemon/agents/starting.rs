@@ -10,11 +10,12 @@ use jiff::tz::TimeZone;
 use uuid::Uuid;
 
 use super::{Records, Running};
+use crate::agents::attention::Event;
 use crate::agents::catalog::{Catalog, gaps};
 use crate::agents::definition::Definition;
 use crate::agents::launch::{self, Opening, Recipe, Wish};
 use crate::agents::records;
-use crate::base::PaneId;
+use crate::base::{PaneId, Time};
 use crate::base::paths::{HOOK_SOCKET_VARIABLE, HOOK_VARIABLE, Paths};
 use crate::daemon::tasks::{Link, blocking};
 use crate::host::files::make_private_directory;
@@ -118,6 +119,7 @@ fn prepare(
     let home = records::home(&definition.conversation, environment).unwrap_or_default();
     let reopened = known.and_then(|known| records::reopen(&definition.conversation, &home, known, folder));
     let (opening, known) = reopened.unzip();
+    let resumes = opening.is_some();
     let opening = opening.unwrap_or_else(|| Opening::New(Uuid::new_v4().to_string()));
     let trusted = repository.is_some_and(|repository| records::has_consent(definition, &home, folder, &repository));
 
@@ -136,12 +138,15 @@ fn prepare(
     let conversation = recipe.conversation.take().map(|id| Conversation { id, transcript });
     let mode = launch::mode_in(definition, &choice.arguments).map(|mode| &mode.name).or(choice.mode.as_ref());
     let mode = definition.modes.iter().position(|each| Some(&each.name) == mode);
-    let agent = Running {
+    let mut agent = Running {
         records: Some(Records { home, folder: folder.clone(), launched: SystemTime::now(), conversation }),
         late_instructions: recipe.late_instructions.take(),
         _files: Some(files),
         ..Running::new(definition.clone(), 0, mode, zone_of(environment))
     };
+    if resumes {
+        agent.attention.take(Event::Resumes, Time::now());
+    }
     Ok((found.launch(recipe, folder), agent))
 }
 

@@ -65,7 +65,8 @@ fn a_question_of_trust_is_left_to_the_user() {
             let pane = muster.session(session).pane();
             wait_for_agent(&muster, pane, "the dialog", |agent| agent.prompt.as_ref().is_some_and(is_trust));
             muster.fails(&["agent", "answer", &pane.to_string(), "approve"], "only be answered in its pane");
-            assert!(muster.run(&["mail", &session.to_string()]).contains("queued"));
+            let mail = muster.run(&["mail", &session.to_string(), "--json"]);
+            assert!(mail.contains(r#""status":"queued""#), "{cli:?}: {mail}");
         }
     });
 }
@@ -196,6 +197,11 @@ impl Journey {
         self.expect(State::Done);
     }
 
+    #[track_caller]
+    fn remembers(&self, cue: &str) {
+        assert!(self.model.heard(cue).unwrap().request.contains("Hello, cart."), "the conversation is lost");
+    }
+
     fn file(&self, name: &str) -> PathBuf {
         self.muster.session(self.session).path.join(name)
     }
@@ -280,7 +286,7 @@ impl Journey {
         self.expect(State::Idle);
         self.send(RESUME);
         self.finishes_with("I remember it well.");
-        assert!(self.model.heard(RESUME).unwrap().request.contains("Hello, cart."));
+        self.remembers(RESUME);
     }
 
     fn change_worktree(&self) {
@@ -291,7 +297,7 @@ impl Journey {
         answer(&self.muster, self.pane, &wait_for_prompt(&self.muster, self.pane, "touch moved"), "approve");
         self.finishes_with("The new place is marked.");
         assert!(self.file("moved").exists() && !old.exists());
-        assert!(self.model.heard(MOVE).unwrap().request.contains("Hello, cart."));
+        self.remembers(MOVE);
     }
 
     fn rules(&self) {
