@@ -49,10 +49,6 @@ impl Catalog {
         self.0.iter().filter_map(|(_, read)| read.as_ref().ok())
     }
 
-    pub fn problems(&self) -> impl Iterator<Item = &ConfigError> {
-        self.0.iter().filter_map(|(_, read)| read.as_ref().err())
-    }
-
     /// By its name, or else by its program's.
     pub fn get(&self, wanted: &str) -> Result<Arc<Definition>> {
         let wanted = wanted.trim();

@@ -121,7 +121,7 @@ fn the_set_up_command_runs_first_and_only_as_it_was_trusted() {
     let failed = muster.wait_for_session(id, "exited");
     assert_eq!(muster.pane(failed.pane()).exit_code, Some(3));
     muster.change_session("resume", id, &[]);
-    assert!(muster.wait_for_text(failed.pane(), "ready").starts_with("broken\nready"));
+    assert!(muster.wait_for_text(failed.pane(), "ready").starts_with("broken\n┄┄┄┄\nready"));
 
     muster.write("shop/.muster/config.toml", "[worktree]\nsetpu = 'make'");
     muster.fails(&["session", "new", "--agent", "pretend", "--repo", "shop", "--worktree"], "config.toml:2");

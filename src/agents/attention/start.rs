@@ -20,7 +20,8 @@ impl Start {
     pub fn withholds(&mut self, state: State, sight: &Sight, now: Time) -> bool {
         let has_sign = if self.resumes { sight.has_resumed } else { sight.has_started };
         let is_overdue = self.deadline.is_some_and(|deadline| deadline <= now);
-        self.is_over |= state == State::Working || (state == State::Idle && (has_sign || is_overdue));
+        let reports = sight.status.state != State::Unknown;
+        self.is_over |= reports || state == State::Working || (state == State::Idle && (has_sign || is_overdue));
         let waits = state == State::Idle && !self.is_over;
         self.deadline = waits.then(|| self.deadline.unwrap_or(Time(now.0 + PATIENCE)));
         waits

@@ -3,7 +3,8 @@ use crate::agents::sight;
 use crate::agents::tests::built_in;
 
 const CLAUDE_AT_REST: &str = "────\n❯\n────\n  ⏸ manual mode on · ? for shortcuts";
-const GEMINI_AT_REST: &str = " ▝▜▄ Gemini CLI v0.72.0\n────\n Shift+Tab to accept edits\n >   Type your message\n workspace";
+const GEMINI_AT_REST: &str =
+    " ▝▜▄ Gemini CLI v0.72.0\n────\n Shift+Tab to accept edits\n >   Type your message\n workspace";
 
 fn claude_asks(command: &str) -> String {
     format!(

@@ -15,8 +15,9 @@ use crate::agents::catalog::{Catalog, gaps};
 use crate::agents::definition::Definition;
 use crate::agents::launch::{self, Opening, Recipe, Wish};
 use crate::agents::records;
-use crate::base::{PaneId, Time};
 use crate::base::paths::{HOOK_SOCKET_VARIABLE, HOOK_VARIABLE, Paths};
+use crate::base::{PaneId, Time};
+use crate::daemon::pane::Command;
 use crate::daemon::tasks::{Link, blocking};
 use crate::host::files::make_private_directory;
 use crate::model::agent::{AgentChoice, Conversation};
@@ -97,6 +98,9 @@ pub async fn start(link: &Link, start: AgentStart) -> Result<()> {
         let own_program = daemon.agents.own_program.as_ref().context("cannot find this program's file")?;
         launch.environment.set(HOOK_VARIABLE, own_program);
         launch.environment.set(HOOK_SOCKET_VARIABLE, &daemon.paths.socket);
+        if !daemon.panes.get(pane)?.is_running() {
+            daemon.panes.tell(pane, Command::Divide);
+        }
         daemon.run_in_pane(pane, launch, None)?;
         agent.job = daemon.panes.get(pane)?.info.pid.unwrap_or_default();
         if let Some(conversation) = agent.records.as_ref().and_then(|records| records.conversation.clone()) {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::reports::Reporter;
 use crate::agents::definition::{Definition, InputRules};
-use crate::agents::sight::{Sight, essence, fingerprint};
+use crate::agents::sight::{Sight, fingerprint};
 use crate::model::pane::State;
 use crate::model::query::{Answer, Query};
 use crate::term::{Terminal, TerminalEvent};
@@ -18,13 +18,14 @@ const SLOW_PACE: Duration = Duration::from_secs(2);
 /// Progress only has to be told often enough to keep a stall away.
 const PROGRESS_PACE: Duration = Duration::from_secs(30);
 
+/// A line of its own, above which nothing speaks for the agent.
+const DIVIDER: &str = "┄┄┄┄";
+
 #[derive(Default)]
 pub struct Lookout {
     definition: Option<Arc<Definition>>,
     title: String,
     sight: Sight,
-    /// The essence of what an earlier program has left on the screen, until this one has drawn something.
-    leftover: Option<String>,
     due: Option<Instant>,
     looked: Option<Instant>,
     /// The screen's words when progress was last told.
@@ -32,10 +33,6 @@ pub struct Lookout {
 }
 
 impl Lookout {
-    pub fn program_starts(&mut self, terminal: &mut Terminal) {
-        self.leftover = Some(essence(&read(terminal))).filter(|text| !text.is_empty());
-    }
-
     pub fn follow(&mut self, definition: Option<Arc<Definition>>, terminal: &mut Terminal, reporter: &mut Reporter) {
         self.definition = definition;
         self.look(terminal, reporter);
@@ -96,29 +93,31 @@ impl Lookout {
         let Some(definition) = self.definition.as_ref().filter(|_| !terminal.is_synchronizing()) else {
             return &self.sight;
         };
-        let mut screen = read(terminal);
-        // A resize shows more or less of it.
-        self.leftover.take_if(|old| {
-            let now = essence(&screen);
-            now.is_empty() || !(old.ends_with(&now) || now.ends_with(&**old))
-        });
-        if self.leftover.is_some() {
-            screen.clear();
-        }
-        let sight = Sight::of(definition, self.sight.status.clone(), &self.title, &screen);
+        let whole = format!("\n{}", read(terminal));
+        let screen = whole.rsplit(&format!("\n{DIVIDER}\n")).next().unwrap_or_default();
+        let screen = screen.trim_start_matches('\n');
+        let sight = Sight::of(definition, self.sight.status.clone(), &self.title, screen);
         self.looked = Some(now);
         if sight != self.sight {
             self.sight = sight;
             reporter.saw(self.sight.clone());
         }
         if self.progress.is_none_or(|(_, told)| now >= told + PROGRESS_PACE)
-            && let words = fingerprint(&screen)
+            && let words = fingerprint(screen)
             && self.progress.is_none_or(|(before, _)| before != words)
         {
             self.progress = Some((words, now));
             reporter.progressed();
         }
         &self.sight
+    }
+}
+
+/// Sets off what earlier programs have left on the screen, which may look just like an agent at rest.
+pub fn divide(terminal: &mut Terminal) {
+    terminal.start_afresh();
+    if !read(terminal).trim().is_empty() {
+        terminal.feed_all(format!("\x1b[2m{DIVIDER}\x1b[m\r\n").as_bytes());
     }
 }
 

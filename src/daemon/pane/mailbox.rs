@@ -34,6 +34,8 @@ pub enum Command {
     Glance(oneshot::Sender<Glance>),
     /// Reads the title and screen by this agent's rules from now on.
     Follow(Option<Arc<Definition>>),
+    /// Comes before the `Run` of an agent.
+    Divide,
     Press(Box<Press>),
     Query(Query, Responder),
     ResetModes(Responder),

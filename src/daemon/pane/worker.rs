@@ -13,7 +13,7 @@ use super::glance::Glance;
 use super::input::{InputQueue, has_enter};
 use super::keeper::Keeper;
 use super::leftovers::Leftovers;
-use super::lookout::Lookout;
+use super::lookout::{Lookout, divide};
 use super::mailbox::{Command, Mailbox, Press};
 use super::owners::{Owners, Reset, farewell_length};
 use super::program::Program;
@@ -355,6 +355,7 @@ impl Worker {
                 Command::Query(query, responder) => self.answer(&query, responder),
                 Command::Glance(answer) => self.glances.push(answer),
                 Command::Follow(definition) => self.lookout.follow(definition, &mut self.terminal, &mut self.reporter),
+                Command::Divide => self.reset(divide),
                 Command::Press(press) => self.presses.push(*press),
                 Command::ResetModes(responder) => {
                     self.reset(Terminal::reset_modes);
@@ -368,7 +369,6 @@ impl Worker {
                 Command::Credit(client) => self.viewers.credit(client),
                 Command::Run(program, program_end) => {
                     self.reset(Terminal::start_afresh);
-                    self.lookout.program_starts(&mut self.terminal);
                     (self.program, self.program_end, self.hung_up) = (Some(program), Some(program_end), false);
                     (self.input, self.leftovers) = Default::default();
                 }
