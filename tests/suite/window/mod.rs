@@ -3,6 +3,7 @@
 mod drawing;
 mod input;
 mod lifetime;
+mod real_session;
 mod sessions;
 
 use muster::base::PaneId;
