@@ -3,8 +3,6 @@
 //! One loop owns all shared state and takes one `Message` at a time. It never waits for a pane or a client: each pane
 //! has a thread, and each client an outbox. Each feature's part of `Daemon` is in a file of its own.
 
-#![allow(dead_code)] // UNBUILT
-
 mod agents;
 mod approvals;
 mod checkup;

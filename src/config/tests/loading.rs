@@ -37,7 +37,7 @@ fn a_mistake_gives_its_line_and_cause() {
         ("\n[font]\nsze = 3", r#"3: unknown key "sze"; did you mean "size"?"#),
         (
             "[font]\n\n[colors.primary]",
-            r#"3: unknown key "colors"; expected one of theme, keymap, prefix, font, terminal, keys"#,
+            r#"3: unknown key "colors"; expected one of theme, keymap, prefix, font, terminal, keys, sessions, approvals"#,
         ),
         ("\u{feff}\r\ntheme = 'embr'", r#"2: unknown theme "embr"; did you mean "ember"?"#),
         ("keymap = '../config'", r#"1: unknown keymap "../config"; expected one of default, macos, prefix"#),

@@ -79,6 +79,20 @@ fn a_prompt_that_takes_another_s_place_is_not_answered_until_it_is_asked_for() {
 }
 
 #[test]
+fn a_prompt_that_took_no_answer_gives_way_to_its_dialog_which_must_be_read_first() {
+    let mut rig = Rig::new(1);
+    rig.asks(FIRST, Prompt { responses: Vec::new(), ..permission(1, "ls") });
+    rig.press("ctrl+shift+i");
+    rig.pass(GLANCE);
+    rig.asks(FIRST, permission(2, "ls -l"));
+    rig.press("y");
+    assert!(rig.shows("ls -l") && rig.responses().is_empty());
+    rig.pass(GLANCE);
+    rig.press("y");
+    assert_eq!(rig.responses(), [(2, Response::Approve)]);
+}
+
+#[test]
 fn the_choice_does_not_slip_to_the_next_prompt_or_to_new_words_of_the_same() {
     let mut rig = reading();
     rig.asks(FIRST, permission(1, "ls; rm x"));

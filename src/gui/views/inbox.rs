@@ -97,8 +97,12 @@ impl Inbox {
 
     pub fn paint(&mut self, painter: &mut Painter<'_>, context: &Context<'_>, now: Instant) {
         let (theme, mirror) = (painter.theme, context.mirror);
-        if self.pane.is_none() {
-            self.choose(None, mirror);
+        // A CLI says that it is blocked before it draws its dialog. No key was meant for a prompt that took none.
+        let asks_now = self.pane.and_then(|pane| state::prompt(mirror.panes.get(&pane)?));
+        let was_early =
+            |seen: &Prompt| seen.responses.is_empty() && asks_now.is_some_and(|now| now.number != seen.number);
+        if self.pane.is_none() || self.prompt.as_ref().is_some_and(was_early) {
+            self.choose(self.pane, mirror);
         }
         let (waiting, current) = (self.waiting(mirror), self.current(mirror));
         // More may have become known of the same prompt, and that must be seen too.
