@@ -296,7 +296,9 @@ impl Attention {
             _ => None,
         };
         let trouble = self.trouble(state, limit, now);
-        let mode = self.seen_mode.or(self.told_mode).and_then(|mode| definition.modes.get(mode)).map(Into::into);
+        let [seen, told] = [self.seen_mode, self.told_mode].map(|mode| definition.modes.get(mode?));
+        // A bypass that the screen cannot show holds whichever other mode the screen names.
+        let mode = told.filter(|mode| mode.bypasses && mode.screen.is_none()).or(seen).or(told).map(Into::into);
         self.verdict = Verdict { record, prompt, trouble, mode, source };
     }
 

@@ -161,6 +161,17 @@ fn a_made_up_hook_cannot_dress_up_a_real_prompt() {
 }
 
 #[test]
+fn a_bypass_is_shown_until_the_screen_can_tell_that_it_is_over() {
+    for (name, screen, in_force) in [("opencode", "┃  Build · demo\n╹▀", "auto"), ("claude", CLAUDE_AT_REST, "manual")]
+    {
+        let mut agent = Agent::new(name);
+        agent.take(Event::Mode(built_in(name).modes.iter().position(|mode| mode.bypasses).unwrap()));
+        agent.shows(State::Unknown, "", screen);
+        assert_eq!(agent.attention.verdict.mode.unwrap().name, in_force);
+    }
+}
+
+#[test]
 fn a_stall_is_flagged_until_there_is_progress() {
     let mut claude = Agent::new("claude");
     claude.shows(State::Working, "", "");
