@@ -180,6 +180,8 @@ pub enum Moment {
 pub struct Answers {
     /// Before a tool call.
     pub refuse: Option<String>,
+    /// Before a tool call, to make the CLI prompt in any mode.
+    pub ask: Option<String>,
     /// At a permission prompt.
     pub allow: Option<String>,
     pub deny: Option<String>,

@@ -33,14 +33,14 @@ impl Daemon {
             }
             let text = call.to_string();
             let verdict = match blocking(move || Ok(policy.judge(&call))).await {
-                Ok(verdict) if verdict.decision == Decision::Deny => verdict,
+                Ok(verdict) if verdict.decision == Decision::Deny || verdict.insists => verdict,
                 _ if stage == Stage::BeforeUse => return Verdict::ask("no deny rule matches"),
                 // What could not be read may be a deny rule.
                 _ if has_fault => Verdict::ask("the settings have an error, so nothing is approved"),
                 Ok(verdict) => verdict,
                 Err(error) => Verdict::ask(format!("{error:#}")),
             };
-            let Verdict { decision, reason } = verdict.clone();
+            let Verdict { decision, reason, .. } = verdict.clone();
             let entry = Logged { time: Time::now(), session, pane, level, call: text, decision, reason };
             let logged = store.call(move |database| log::append(database, entry)).await;
             match logged.inspect_err(|error| tracing::error!("a decision is not logged: {error:#}")) {

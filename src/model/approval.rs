@@ -77,19 +77,22 @@ pub struct Verdict {
     pub decision: Decision,
     /// It quotes the call, so it may hold any character.
     pub reason: String,
+    /// No level and no allow rule could approve it, so a CLI that would not ask should be made to.
+    #[serde(skip)]
+    pub insists: bool,
 }
 
 impl Verdict {
     pub fn allow(reason: impl Into<String>) -> Self {
-        Self { decision: Decision::Allow, reason: reason.into() }
+        Self { decision: Decision::Allow, reason: reason.into(), insists: false }
     }
 
     pub fn ask(reason: impl Into<String>) -> Self {
-        Self { decision: Decision::Ask, reason: reason.into() }
+        Self { decision: Decision::Ask, reason: reason.into(), insists: false }
     }
 
     pub fn deny(reason: impl Into<String>) -> Self {
-        Self { decision: Decision::Deny, reason: reason.into() }
+        Self { decision: Decision::Deny, reason: reason.into(), insists: false }
     }
 }
 

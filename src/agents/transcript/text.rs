@@ -44,7 +44,7 @@ pub fn describe_input(input: &Value) -> (String, String) {
         }
         other => shown(other),
     };
-    let telling = TELLING.iter().find_map(|name| input.get(name)).map(shown);
+    let telling = TELLING.iter().find_map(|name| input.get(name)).or(input.pointer("/questions/0/question")).map(shown);
     (one_line(telling.as_deref().unwrap_or(&whole)), clean(&whole, LONGEST_TOOL_TEXT))
 }
 

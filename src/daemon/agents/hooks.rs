@@ -78,14 +78,17 @@ async fn answer(link: &Link, pane: PaneId, definition: Arc<Definition>, payload:
     let say = |template: &Option<String>, name, value: &str| template.as_ref().map(|text| fill(text, &[(name, value)]));
 
     if let Some((call, stage)) = calls::to_judge(&definition, &hook) {
-        let Verdict { decision, reason } = link.with(move |daemon| Ok(daemon.judge(pane, &call, stage))).await?.await;
+        let Verdict { decision, reason, insists } =
+            link.with(move |daemon| Ok(daemon.judge(pane, &call, stage))).await?.await;
         let template = match (decision, stage) {
             (Decision::Deny, Stage::BeforeUse) => &answers.refuse,
+            (Decision::Ask, Stage::BeforeUse) if insists => &answers.ask,
             (Decision::Deny, Stage::AtPrompt) => &answers.deny,
             (Decision::Allow, Stage::AtPrompt) => &answers.allow,
             _ => &None,
         };
-        if let Some(answer) = say(template, "reason", &format!("Refused by the user's rules in Muster: {reason}")) {
+        let verb = if decision == Decision::Ask { "Held" } else { "Refused" };
+        if let Some(answer) = say(template, "reason", &format!("{verb} by the user's rules in Muster: {reason}")) {
             return Ok(Some(answer));
         }
     }

@@ -19,7 +19,7 @@ const FOLLOW_UP: &str = "Which colour should the button have?";
 const READING: Duration = Duration::from_millis(700);
 
 fn scripts() -> Vec<Script> {
-    let mark = json!({"command": "touch src/checked && git add src", "description": "Mark the cart"});
+    let mark = json!({"command": "touch src/checked && git $(echo add) src", "description": "Mark the cart"});
     let options = ["Amber", "Green"].map(|label| json!({"label": label, "description": format!("Make it {label}")}));
     let question = json!({"question": "Which one?", "header": "Colour", "multiSelect": false, "options": options});
     let turns = [
@@ -39,7 +39,9 @@ fn a_task_is_typed_approved_followed_up_and_read() {
         let (mut muster, model) = (Muster::new(), ModelServer::start(scripts()));
         let project = muster.repository("shop");
         Cli::Claude.install(&mut muster, &model, &project);
-        muster.write(Cli::Claude.config_file(), json!({"permissions": {"ask": ["Bash"]}}).to_string());
+        // Claude Code itself would run the command unasked. Muster cannot tell that it is no push.
+        muster.write(Cli::Claude.config_file(), json!({"permissions": {"allow": ["Bash"]}}).to_string());
+        muster.write_config("[approvals]\ndeny = ['git push']");
         let display = Display::start(&muster);
         let window = display.open(&["shop"], Size { width: 1360, height: 860 });
         let look = |name: &str| {

@@ -26,7 +26,7 @@ pub fn decide(policy: &Policy, call: &ToolCall) -> Verdict {
 
 /// The first of the strictest.
 fn strictest(verdicts: impl IntoIterator<Item = Verdict>) -> Option<Verdict> {
-    verdicts.into_iter().min_by_key(|verdict| std::cmp::Reverse(verdict.decision))
+    verdicts.into_iter().min_by_key(|verdict| std::cmp::Reverse((verdict.decision, verdict.insists)))
 }
 
 struct Judge<'a> {
@@ -75,7 +75,7 @@ impl Judge<'_> {
         let mut seen = HashSet::new();
         let deeds: Vec<_> = deeds.iter().filter(|deed| seen.insert(*deed)).collect();
         let objection = strictest(deeds.iter().filter_map(|deed| self.objection(deed)));
-        let verdict = objection.or_else(|| {
+        let verdict = objection.map(|objection| Verdict { insists: true, ..objection }).or_else(|| {
             let verdicts: Vec<_> = deeds.iter().filter_map(|deed| self.approval(deed)).collect();
             let several = verdicts.len() > 1;
             let verdict = strictest(verdicts)?;
