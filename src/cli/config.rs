@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::output::{print_json, print_table};
 use crate::base::paths::Paths;
 use crate::config;
+use crate::model::approval::Rule;
 
 pub fn check(paths: &Paths, json: bool) -> Result<()> {
     let settings = config::load(&paths.config_directory)?;
@@ -12,6 +13,7 @@ pub fn check(paths: &Paths, json: bool) -> Result<()> {
         return print_json(&settings);
     }
     let shell = Some(settings.terminal.shell.join(" ")).filter(|shell| !shell.is_empty());
+    let rules = |rules: Vec<Rule>| rules.into_iter().map(|rule| rule.text).collect::<Vec<_>>().join(", ");
     print_table([
         ["folder".into(), paths.config_directory.display().to_string()],
         ["theme".into(), settings.theme.name],
@@ -20,5 +22,12 @@ pub fn check(paths: &Paths, json: bool) -> Result<()> {
         ["font.size".into(), settings.font.size.to_string()],
         ["terminal.scrollback".into(), settings.terminal.scrollback.to_string()],
         ["terminal.shell".into(), shell.unwrap_or_else(|| "($SHELL)".into())],
+        ["sessions.agent".into(), settings.sessions.agent.unwrap_or_else(|| "(the first installed)".into())],
+        ["sessions.sleep_after".into(), settings.sessions.sleep_after.to_string()],
+        ["sessions.resume_all".into(), settings.sessions.resume_all.to_string()],
+        ["sessions.notifications".into(), settings.sessions.notifications.to_string()],
+        ["approvals.level".into(), <&str>::from(settings.approvals.level).into()],
+        ["approvals.allow".into(), rules(settings.approvals.allow)],
+        ["approvals.deny".into(), rules(settings.approvals.deny)],
     ])
 }

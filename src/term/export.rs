@@ -1,24 +1,10 @@
 //! Scrollback as text with escape sequences. Any later version can replay that, at any width.
 
 use super::Terminal;
+use super::emulator::style::describe;
 use super::line::Line;
 use super::surface::Surface;
-use crate::model::color::{Color, Rgb};
-use crate::model::row::{Attributes, Style};
-
-const ATTRIBUTES: [(Attributes, &str); 11] = [
-    (Attributes::BOLD, ";1"),
-    (Attributes::DIM, ";2"),
-    (Attributes::ITALIC, ";3"),
-    (Attributes::UNDERLINE, ";4"),
-    (Attributes::DOUBLE_UNDERLINE, ";4:2"),
-    (Attributes::CURLY_UNDERLINE, ";4:3"),
-    (Attributes::DOTTED_UNDERLINE, ";4:4"),
-    (Attributes::DASHED_UNDERLINE, ";4:5"),
-    (Attributes::INVERSE, ";7"),
-    (Attributes::HIDDEN, ";8"),
-    (Attributes::STRIKEOUT, ";9"),
-];
+use crate::model::row::Style;
 
 impl Terminal {
     /// History and the main screen, and then the alternate screen if that is on.
@@ -65,7 +51,7 @@ fn write_line(line: &Line, text: &mut String) {
             text.extend(["\x1b]8;;", line.row.link(&style).unwrap_or_default(), "\x07"]);
         }
         if (Style { link: pen.link, ..style }) != pen {
-            write_style(&style, text);
+            text.extend(["\x1b[", &describe(&style), "m"]);
         }
         pen = style;
     };
@@ -76,17 +62,4 @@ fn write_line(line: &Line, text: &mut String) {
         *text += &piece.replace('\t', " ");
     }
     restyle(text, Style::default());
-}
-
-fn write_style(style: &Style, text: &mut String) {
-    *text += "\x1b[0";
-    text.extend(ATTRIBUTES.iter().filter(|(flag, _)| style.attributes.contains(*flag)).map(|(_, code)| *code));
-    for (code, color) in [(38, style.foreground), (48, style.background), (58, style.underline)] {
-        match color {
-            Color::Default => {}
-            Color::Indexed(index) => *text += &format!(";{code};5;{index}"),
-            Color::Rgb(Rgb { red, green, blue }) => *text += &format!(";{code};2;{red};{green};{blue}"),
-        }
-    }
-    text.push('m');
 }

@@ -13,7 +13,7 @@ fn with(arguments: &[&str]) -> AgentChoice {
 }
 
 fn cook(agent: &str, choice: AgentChoice, opening: Opening, variables: &[(&str, &str)]) -> anyhow::Result<Recipe> {
-    let (definition, folders) = (built_in(agent), ["/work/a".into()]);
+    let (definition, folders) = (built_in(agent), ["/project/a".into()]);
     let environment = Environment(variables.iter().map(|(name, value)| (name.into(), value.into())).collect());
     let (choice, files, secret) = (&settle(&definition, choice)?, Path::new("/state/a b#"), "secret".into());
     recipe(&definition, Wish { choice, opening, folders: &folders, trusted: false, files, secret, environment })
@@ -91,14 +91,15 @@ fn a_conversation_is_resumed_only_where_the_cli_has_a_record() {
     let (home, gemini) = (tempfile::tempdir().unwrap(), built_in("gemini"));
     let known = Conversation { id: "12345678-90".into(), transcript: Some("/gone".into()) };
     let reopen = |folder: &str| records::reopen(&gemini.conversation, home.path(), known.clone(), folder.as_ref());
-    assert_eq!(reopen("/work/a"), None);
+    assert_eq!(reopen("/project/a"), None);
 
     let file = write(home.path(), ".gemini/tmp/a/chats/session-today-12345678.jsonl", r#"{"sessionId":"12345678-90"}"#);
-    write(home.path(), ".gemini/tmp/a/.project_root", "/work/a");
-    assert_eq!(reopen("/work/a").unwrap().0, Opening::Resume(known.id.clone()));
-    assert_eq!(reopen("/work/b").unwrap().0, Opening::Elsewhere(file));
+    write(home.path(), ".gemini/tmp/a/.project_root", "/project/a");
+    assert_eq!(reopen("/project/a").unwrap().0, Opening::Resume(known.id.clone()));
+    assert_eq!(reopen("/project/b").unwrap().0, Opening::Elsewhere(file));
 
-    let discover = || records::discover(&gemini.conversation, home.path(), "/work/a".as_ref(), SystemTime::UNIX_EPOCH);
+    let discover =
+        || records::discover(&gemini.conversation, home.path(), "/project/a".as_ref(), SystemTime::UNIX_EPOCH);
     assert_eq!(discover().unwrap().id, known.id);
     write(home.path(), ".gemini/tmp/a/chats/session-today-abcdefgh.jsonl", r#"{"sessionId":"abcdefgh"}"#);
     assert_eq!(discover(), None, "of two, either may be another agent's");

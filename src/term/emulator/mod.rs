@@ -7,7 +7,7 @@ mod notifications;
 mod outbox;
 mod reports;
 mod sequences;
-mod style;
+pub(super) mod style;
 mod style_cache;
 
 use serde::{Deserialize, Serialize};

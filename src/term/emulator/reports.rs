@@ -90,7 +90,7 @@ impl Emulator {
     fn report_setting(&mut self, setting: &[u8]) {
         let region = self.surface.region();
         let value = match setting {
-            b"m" => format!("{}m", style::describe(self.surface.pen())),
+            b"m" => format!("{}m", style::describe(&crate::term::surface::style_of(self.surface.pen()))),
             b"r" => format!("{};{}r", region.start + 1, region.end),
             b" q" if self.state.modes.cursor_style == 0 => "2 q".to_owned(),
             b" q" => format!("{} q", self.state.modes.cursor_style),

@@ -4,9 +4,9 @@ use alacritty_terminal::term::cell::{Cell, Flags};
 use alacritty_terminal::vte::ansi::{Color, Rgb};
 
 use crate::model::color;
-use crate::model::row::Attributes;
+use crate::model::row::{Attributes, Style};
 use crate::term::parser::Sequence;
-use crate::term::surface::{DEFAULT_BACKGROUND, DEFAULT_FOREGROUND, style_of};
+use crate::term::surface::{DEFAULT_BACKGROUND, DEFAULT_FOREGROUND};
 
 /// By the number after `4:`.
 const UNDERLINES: [Flags; 6] = [
@@ -141,8 +141,8 @@ impl Restyle {
     }
 }
 
-/// The parameters that give this pen.
-pub fn describe(pen: &Cell) -> String {
+/// The parameters that give this style.
+pub fn describe(style: &Style) -> String {
     const CODES: [(Attributes, &str); 11] = [
         (Attributes::BOLD, ";1"),
         (Attributes::DIM, ";2"),
@@ -156,7 +156,7 @@ pub fn describe(pen: &Cell) -> String {
         (Attributes::HIDDEN, ";8"),
         (Attributes::STRIKEOUT, ";9"),
     ];
-    let (style, mut text) = (style_of(pen), String::from("0"));
+    let mut text = String::from("0");
     text.extend(CODES.iter().filter(|(attribute, _)| style.attributes.contains(*attribute)).map(|(_, code)| *code));
     for (code, color) in [(38, style.foreground), (48, style.background), (58, style.underline)] {
         match color {
