@@ -263,11 +263,16 @@ fn wait(connection: &mut Connection, id: SessionId, wanted: &[State], timeout: O
     connection.call(Request::Observe)?;
     let mut mirror = Mirror::new(connection.take_events())?;
     loop {
-        let state = mirror.state_of(mirror.sessions.get(&id).with_context(|| format!("there is no session {id}"))?);
-        if wanted.contains(&state) {
+        let session = mirror.sessions.get(&id).with_context(|| format!("there is no session {id}"))?;
+        let state = mirror.state_of(session);
+        let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        // Else a wait that follows `send` would end on the turn before.
+        let mut agents = session.members.iter().filter_map(|member| mirror.panes.get(&member.pane)?.agent.as_ref());
+        let is_passing =
+            matches!(state, State::Idle | State::Done | State::Error) && agents.any(|agent| agent.turn_is_due);
+        if wanted.contains(&state) && (!is_passing || left == Some(Duration::ZERO)) {
             return Ok(());
         }
-        let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         ensure!(
             left != Some(Duration::ZERO),
             "the time is up, and the state of session {id} is {}",

@@ -203,13 +203,17 @@ impl Daemon {
 
     pub(super) fn input(&mut self, client: ClientId, pane: Option<PaneId>, input: Input, responder: Responder) {
         let focused = || self.desks.of_client(client).and_then(|seat| seat.desk.focused());
-        let target =
-            pane.or_else(focused).context("no pane has the focus").and_then(|id| match self.panes.get(id)? {
-                pane if pane.program().is_none() || pane.info.exit.is_some() => {
-                    Err(anyhow!("the program in pane {id} has ended"))
+        let target = pane.or_else(focused).context("no pane has the focus").and_then(|id| {
+            let (pane, member) = (self.panes.get(id), self.sessions.with_member(id));
+            match member.filter(|_| pane.as_ref().map_or(true, |pane| pane.info.exit == Some(Exit::Asleep))) {
+                Some((session, _)) => {
+                    let session = self.sessions.open(session.id)?.id;
+                    Err(anyhow!("the agent in pane {id} is asleep; `muster session resume {session}` wakes it"))
                 }
-                _ => Ok(id),
-            });
+                None if pane.map(|pane| pane.program().is_some() && pane.info.exit.is_none())? => Ok(id),
+                None => Err(anyhow!("the program in pane {id} has ended")),
+            }
+        });
         let id = match target {
             Ok(id) => id,
             Err(error) if responder.is_awaited() => return responder.send(Err(error)),

@@ -136,7 +136,11 @@ impl Git {
             Start::Nothing => (&["--orphan", "-b", branch], None),
         };
         let call = self.inside(top, &["worktree", "add", "--quiet"]).and(options);
-        call.and(&["--"]).and(&[path]).and(source.as_slice()).run().map(drop)
+        let added = call.and(&["--"]).and(&[path]).and(source.as_slice()).run().map(drop);
+        match start {
+            Start::Nothing => added.context("cannot make a worktree with no commit, which takes git 2.42 or later"),
+            _ => added,
+        }
     }
 
     /// A branch with commits of its own stays.

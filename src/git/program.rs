@@ -35,6 +35,8 @@ const NO_PROMPTS: [(&str, &str); 4] =
 
 /// Of a hook's output, only the end goes into an error.
 const LINES_OF_COMPLAINT: usize = 10;
+/// Git then names the cause first, and goes on to list all of its options.
+const WRONG_USAGE: i32 = 129;
 
 pub(super) struct Call<'git> {
     git: &'git Git,
@@ -85,7 +87,11 @@ impl Call<'_> {
 
     fn failure(&self, status: ExitStatus, complaint: &str) -> anyhow::Error {
         let lines: Vec<_> = complaint.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        let end = lines[lines.len().saturating_sub(LINES_OF_COMPLAINT)..].join("; ").replace(char::is_control, " ");
+        let shown = match status.code() {
+            Some(WRONG_USAGE) => &lines[..lines.len().min(1)],
+            _ => &lines[lines.len().saturating_sub(LINES_OF_COMPLAINT)..],
+        };
+        let end = shown.join("; ").replace(char::is_control, " ");
         let name = self.arguments.first().map(|name| name.to_string_lossy()).unwrap_or_default();
         anyhow::anyhow!("git {name} failed: {}", if end.is_empty() { status.to_string() } else { end })
     }

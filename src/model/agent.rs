@@ -70,6 +70,8 @@ pub struct AgentInfo {
     /// How many messages wait for it, and why the first does.
     pub queued: usize,
     pub hold: Option<Hold>,
+    /// A message is on its way, so a state of rest belongs to an earlier turn.
+    pub turn_is_due: bool,
 }
 
 /// What an agent asks of a person.

@@ -73,6 +73,8 @@ pub struct Checkout {
     pub worktree: Option<LinkedWorktree>,
     /// The folder was deleted by something else.
     pub missing: bool,
+    /// The trusted command that has yet to run to its end here.
+    pub setup: Option<Setup>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

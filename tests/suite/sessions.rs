@@ -221,3 +221,61 @@ fn an_agent_may_list_sessions_but_not_start_or_change_them() {
     let said = muster.wait_for_file("said");
     assert!(said.contains("working") && said.matches("agents may not").count() == 3, "{said}");
 }
+
+#[test]
+fn a_wait_that_follows_a_message_is_for_its_turn() {
+    let muster = Muster::for_sessions();
+    let session = muster.new_session(&["--repo", "shop", "--prompt", "sleep 0.2; echo first >>~/turns"]);
+    let turns = || std::fs::read_to_string(muster.root().join("turns")).unwrap();
+    assert_eq!((session.state, turns().as_str()), (State::Done, "first\n"));
+    for word in ["second", "third"] {
+        muster.run(&["send", "1", &format!("sleep 0.2; echo {word} >>~/turns")]);
+    }
+    muster.wait_for_session(session.id, "done");
+    assert_eq!(turns(), "first\nsecond\nthird\n");
+
+    muster.send(session.pane(), &["a draft"]);
+    muster.run(&["send", "1", "held"]);
+    muster.run(&["session", "wait", "1", "--state", "done"]);
+}
+
+#[test]
+fn a_set_up_command_that_was_cut_short_runs_again() {
+    let muster = Muster::for_sessions();
+    let command = "echo begun >>~/runs; until [ -e ~/go ]; do sleep 0.01; done; touch built";
+    muster.write("shop/.muster/config.toml", format!("[worktree]\nsetup = '{command}'"));
+    muster.run(&["session", "new", "--agent", "pretend", "--repo", "shop", "--worktree", "--trust"]);
+    let (id, runs) = (muster.sessions()[0].id, || muster.wait_for_file("runs").lines().count());
+    assert_eq!(runs(), 1);
+    muster.change_session("remove", id, &[]);
+    muster.change_session("restore", id, &[]);
+    muster.wait_for("the second run", || runs() == 2);
+    muster.run(&["daemon", "stop", "--force"]);
+    muster.fails(&["pane", "send", "1", "x"], "is asleep");
+    muster.write("go", "");
+    muster.change_session("resume", id, &[]);
+    assert!(muster.wait_for_session(id, "idle").path.join("built").exists());
+    muster.change_session("sleep", id, &[]);
+    muster.change_session("resume", id, &[]);
+    muster.wait_for_session(id, "idle");
+    assert_eq!((runs(), muster.starts().len()), (3, 2));
+}
+
+#[test]
+fn a_session_outlives_its_repository_and_can_still_be_purged() {
+    let muster = Muster::for_sessions();
+    let session = muster.new_session(&["--repo", "shop", "--worktree", "fix"]);
+    let (shop, away) = (muster.root().join("shop"), muster.root().join("away"));
+    let draft = muster.write(session.path.join("draft"), "work");
+    std::fs::rename(&shop, &away).unwrap();
+    muster.change_session("remove", session.id, &[]);
+    muster.change_session("restore", session.id, &[]);
+    std::fs::rename(&away, &shop).unwrap();
+    assert!(muster.change_session("remove", session.id, &[]).kept_bytes > 0, "it is still known as a worktree");
+    muster.change_session("restore", session.id, &[]);
+
+    std::fs::remove_dir_all(&shop).unwrap();
+    muster.run(&["session", "remove", "1"]);
+    muster.run(&["session", "purge", "1"]);
+    assert!(muster.sessions().is_empty() && draft.exists());
+}

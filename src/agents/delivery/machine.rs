@@ -162,6 +162,15 @@ impl Delivery {
         self.first().is_some() || (self.readiness != Readiness::Absent && !self.draft.is_empty())
     }
 
+    /// Whether a message will begin a turn with no help from the user.
+    pub fn turn_is_due(&self, now: Instant) -> bool {
+        let is_coming = match self.flight {
+            Some(flight) => flight.step != Step::Entered || now < flight.since + CAUGHT_UP,
+            None => !self.waiting.is_empty() && self.draft.is_empty(),
+        };
+        is_coming && matches!(self.obstacle, None | Some(Hold::Starting))
+    }
+
     pub fn hold(&self) -> Option<Hold> {
         self.first()?;
         let draft = (self.flight.is_none() && !self.draft.is_empty()).then_some(Hold::Draft);

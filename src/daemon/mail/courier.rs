@@ -116,15 +116,16 @@ impl Daemon {
 
     fn show_delivery(&mut self, id: PaneId, has_looked: bool) {
         let Some(Post { delivery, letters, .. }) = self.mail.posts.get_mut(&id) else { return };
-        let (queued, hold) = (delivery.unsent().count(), delivery.hold());
+        let queued = delivery.unsent().count();
+        let now = (queued, delivery.hold(), delivery.turn_is_due(Instant::now()));
         if letters.len() > queued {
             let unsent: std::collections::BTreeSet<_> = delivery.unsent().collect();
             letters.retain(|message, _| unsent.contains(message));
         }
         let shown = self.panes.get(id).ok().and_then(|pane| pane.info.agent.as_ref());
-        if shown.is_some_and(|agent| (agent.queued, agent.hold) != (queued, hold)) {
+        if shown.is_some_and(|agent| (agent.queued, agent.hold, agent.turn_is_due) != now) {
             self.update_pane(id, |pane| {
-                pane.info.agent.iter_mut().for_each(|agent| (agent.queued, agent.hold) = (queued, hold));
+                pane.info.agent.iter_mut().for_each(|agent| (agent.queued, agent.hold, agent.turn_is_due) = now);
             });
         } else if has_looked {
             // A draft may have gone, which no pane's info shows.

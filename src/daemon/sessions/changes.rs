@@ -10,7 +10,7 @@ use crate::daemon::tasks::Link;
 use crate::model::agent::AgentChoice;
 use crate::model::layout::Place;
 use crate::model::pane::{Environment, Exit, State};
-use crate::model::session::{Phase, Site};
+use crate::model::session::{Checkout, Phase, Site};
 use crate::protocol::SessionChange;
 
 const MOST_MEMBERS: usize = 64;
@@ -65,7 +65,7 @@ async fn apply_to(
             let mut notes = removal::restore(link, id, environment.clone()).await?;
             let resumed = resume(link, id, environment, alone).await;
             notes.extend(
-                resumed.err().map(|error| format!("The work is back, but the agent did not resume: {error:#}")),
+                resumed.err().map(|error| format!("The session is back, but its agent did not resume: {error:#}")),
             );
             return Ok(notes);
         }
@@ -152,11 +152,12 @@ async fn switch(link: &Link, id: SessionId, site: Site, environment: Environment
     ensure!(before.phase == Phase::Open, "session {id} is not open");
     let workspace = workspaces::get(link, before.workspace).await?;
     let topic = Some(before.title().to_owned());
-    let Prepared { checkouts, setups, mut notes, .. } =
-        create::prepare(link, workspace, site, topic, &environment).await?;
+    let Prepared { mut checkouts, mut notes, .. } = create::prepare(link, workspace, site, topic, &environment).await?;
     if checkouts.iter().map(|new| &new.path).eq(before.checkouts.iter().map(|old| &old.path)) {
         return Ok(notes);
     }
+    let launch = |new: &mut Checkout| Some(create::setup_launch(&new.setup.take()?, &new.path, environment.clone()));
+    let setups: Vec<_> = checkouts.iter_mut().filter_map(launch).collect();
     change(link, id, |session| session.checkouts = checkouts).await?;
     link.with(move |daemon| {
         // The agents' panes are in use, so each command gets a tile, which goes once it has succeeded.

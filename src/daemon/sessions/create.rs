@@ -1,7 +1,7 @@
 //! A new session: its worktrees, its record, its set-up command and its agent.
 
 use std::collections::BTreeSet;
-use std::future::Future;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
@@ -14,15 +14,13 @@ use crate::daemon::{Daemon, agents, mail};
 use crate::git::Git;
 use crate::model::agent::AgentChoice;
 use crate::model::pane::{Environment, Exit, Launch};
-use crate::model::session::{Checkout, Draft, Member, Phase, Session, Site, Workspace};
+use crate::model::session::{Checkout, Draft, Member, Phase, Session, Setup, Site, Workspace};
 use crate::protocol::{Event, SessionReply};
 
 /// Folders that are ready to work in.
 pub struct Prepared {
     pub checkouts: Vec<Checkout>,
     pub first_port: Option<u16>,
-    /// The trusted commands that new worktrees need first.
-    pub setups: Vec<Launch>,
     pub notes: Vec<String>,
 }
 
@@ -42,7 +40,7 @@ pub async fn session(link: &Link, client: ClientId, draft: Draft, environment: E
     let held = hold_worktrees(link).await?;
     let folders = workspaces::get(link, workspace).await?;
     let prepared = prepare(link, folders, site, name.clone().or(topic.clone()), &environment).await?;
-    let Prepared { checkouts, first_port, setups, .. } = prepared;
+    let Prepared { checkouts, first_port, .. } = prepared;
     notes.extend(prepared.notes);
     let stored = link.with(move |daemon| {
         let members = vec![daemon.new_member(choice, &[])];
@@ -81,7 +79,7 @@ pub async fn session(link: &Link, client: ClientId, draft: Draft, environment: E
         if let Some(prompt) = prompt {
             mail::queue(link, pane, prompt).await?;
         }
-        set_up_and_start(link, pane, setups, environment).await
+        waking::start_member(link, pane, environment).await
     };
     started.await.with_context(|| format!("session {id} is made, but its agent has not started"))?;
     Ok(SessionReply::Created(id, notes))
@@ -95,15 +93,15 @@ pub async fn prepare(
     topic: Option<String>,
     environment: &Environment,
 ) -> Result<Prepared> {
-    let (git, environment) = (Git(environment.clone()), environment.clone());
+    let git = Git(environment.clone());
     let (provider, ports) = link.with(|daemon| Ok((daemon.provider(git), daemon.ports_in_use()))).await?;
     blocking(move || {
         // A mistake in the file should leave no worktree behind.
         let setups = workspace.folders.iter().filter(|_| site != Site::Folder).map(|folder| workspaces::setup(folder));
         let setups = setups.collect::<Result<Vec<_>>>()?;
-        let Provided { checkouts, made, mut notes } = provider.provide(&workspace.folders, &site, topic.as_deref())?;
-        let mut launches = Vec::new();
-        for (setup, checkout) in setups.into_iter().zip(&checkouts) {
+        let Provided { mut checkouts, made, mut notes } =
+            provider.provide(&workspace.folders, &site, topic.as_deref())?;
+        for (setup, checkout) in setups.into_iter().zip(&mut checkouts) {
             let Some(setup) = setup.filter(|_| made.iter().any(|top| top == checkout.root())) else { continue };
             if !workspace.trusted.contains(&setup) {
                 notes.push(format!(
@@ -112,43 +110,50 @@ pub async fn prepare(
                 ));
                 continue;
             }
-            let mut environment = environment.clone();
-            environment.set("MUSTER_MAIN_CHECKOUT", &setup.folder);
-            let command = ["/bin/sh", "-c", &setup.command].map(Into::into).into();
-            launches.push(Launch { command, directory: Some(checkout.path.clone().into()), environment });
+            checkout.setup = Some(setup);
         }
-        Ok(Prepared { checkouts, first_port: sites::free_ports(&ports), setups: launches, notes })
+        Ok(Prepared { checkouts, first_port: sites::free_ports(&ports), notes })
     })
     .await
 }
 
-/// Runs the commands in the member's pane, where the user sees them, and then its agent. Returns once the first of
-/// these runs. After a command that fails, the pane shows that, and the agent waits to be woken.
-pub fn set_up_and_start(
-    link: &Link,
-    pane: PaneId,
-    mut setups: Vec<Launch>,
-    environment: Environment,
-) -> impl Future<Output = Result<()>> + Send + use<> {
-    let link = link.clone();
-    async move {
-        if setups.is_empty() {
-            return waking::start_member(&link, pane, environment).await;
-        }
-        let first = setups.remove(0);
-        link.with(move |daemon| {
-            daemon.sessions.environments.insert(pane, environment.clone());
-            let next = move |daemon: &mut Daemon, exit| match exit {
-                Exit::Code(0) => daemon.in_background(set_up_and_start(&daemon.link(), pane, setups, environment)),
-                failure => daemon.set_exit(pane, failure),
-            };
-            daemon.run_in_pane(pane, first, Some(Box::new(next)))
-        })
-        .await
-    }
+pub fn setup_launch(setup: &Setup, folder: &Path, mut environment: Environment) -> Launch {
+    environment.set("MUSTER_MAIN_CHECKOUT", &setup.folder);
+    let command = ["/bin/sh", "-c", &setup.command].map(Into::into).into();
+    Launch { command, directory: Some(folder.into()), environment }
 }
 
 impl Daemon {
+    /// Runs in the member's pane, where the user sees it, and is followed by the next or by the agent. After one that
+    /// fails, the pane shows that, and the agent waits to be woken. One that Muster ends stays due.
+    pub(super) fn run_setup(
+        &mut self,
+        id: SessionId,
+        pane: PaneId,
+        launch: Launch,
+        environment: Environment,
+    ) -> Result<()> {
+        let folder = launch.directory.clone();
+        self.sessions.environments.insert(pane, environment.clone());
+        let next = move |daemon: &mut Daemon, exit| {
+            let has_failed = exit != Exit::Code(0);
+            daemon.note_in_session(id, |session| {
+                let is_over =
+                    |checkout: &&mut Checkout| has_failed || folder.as_deref() == Some(checkout.path.as_os_str());
+                session.checkouts.iter_mut().filter(is_over).for_each(|checkout| checkout.setup = None);
+            });
+            if has_failed {
+                return daemon.set_exit(pane, exit);
+            }
+            let link = daemon.link();
+            daemon.in_background(async move {
+                let woken = waking::wake(&link, pane, environment).await;
+                link.with(move |daemon| woken.inspect_err(|_| daemon.show_as_asleep(pane))).await
+            });
+        };
+        self.run_in_pane(pane, launch, Some(Box::new(next)))
+    }
+
     pub(super) fn new_member(&mut self, choice: AgentChoice, others: &[Member]) -> Member {
         let pane = self.panes.next_id();
         self.panes.reserve(pane);

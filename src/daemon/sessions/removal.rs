@@ -97,6 +97,10 @@ pub async fn remove(link: &Link, id: SessionId, environment: Environment) -> Res
         Ok((own, notes, daemon.paths.kept(id)))
     });
     let (own, mut notes, shelves) = planned.await?;
+    // Else a session that has outlived its repository could never be removed.
+    let is_cut_off = |(_, tree): &(_, LinkedWorktree)| tree.top.exists() && !tree.repository.exists();
+    let (cut_off, own): (Vec<_>, Vec<_>) = blocking(move || Ok(own.into_values().partition(is_cut_off))).await?;
+    notes.extend(cut_off.iter().map(|(_, tree)| format!("{:?} stays, since {:?} is gone.", tree.top, tree.repository)));
     // Recorded first, so that after a crash restoring looks on the shelves.
     change(link, id, |session| session.phase = Phase::Removed { kept_bytes: 0, dropped: Vec::new() }).await?;
     let shelved = blocking(move || {
@@ -110,7 +114,7 @@ pub async fn remove(link: &Link, id: SessionId, environment: Environment) -> Res
             dropped.extend(kept.dropped);
             anyhow::Ok(())
         };
-        let result = own.into_values().try_for_each(put_away);
+        let result = own.into_iter().try_for_each(put_away);
         // A refusal that has moved nothing leaves the session archived.
         let is_untouched =
             result.is_err() && std::fs::read_dir(&shelves).is_ok_and(|mut entries| entries.next().is_none());
@@ -161,8 +165,13 @@ pub async fn restore(link: &Link, id: SessionId, environment: Environment) -> Re
                 (top.clone(), [vec![made], git.add_worktree(&repository, &top, branch, None)?].concat())
             };
             let moved = |old: Checkout| match old.path.strip_prefix(&top) {
-                Ok(inner) => sites::checkout_in(&new_top, inner)
-                    .map(|new| Checkout { branch: new.branch.clone().or(old.branch.clone()), ..new }),
+                Ok(inner) => sites::checkout_in(&new_top, inner).map(|new| Checkout {
+                    branch: new.branch.or(old.branch),
+                    // Git does not know it for a worktree while its repository is away.
+                    worktree: new.worktree.or(old.worktree.filter(|_| new_top == top)),
+                    setup: old.setup,
+                    ..new
+                }),
                 Err(_) => Ok(old),
             };
             Ok((checkouts.into_iter().map(moved).collect::<Result<_>>()?, notes))

@@ -39,6 +39,7 @@ pub fn checkout_at(path: &Path) -> Result<Checkout> {
         branch: found.and_then(|found| found.branch),
         worktree: linked.map(|Location { top, repository, .. }| LinkedWorktree { top, repository }),
         missing: false,
+        setup: None,
     })
 }
 

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 
-use super::{loading, records, take_turn};
+use super::{create, loading, records, take_turn};
 use crate::base::{PaneId, SessionId, Time};
 use crate::daemon::Daemon;
 use crate::daemon::agents::{self, AgentStart};
@@ -59,12 +59,10 @@ pub async fn wake_in_turn(link: &Link, id: SessionId, pane: PaneId, environment:
     loading::look_at_checkouts(link, move |_, session| session.id == id).await?;
     let closed = link.with(move |daemon| {
         let session = daemon.sessions.open(id)?;
-        let gone = session.checkouts.iter().find(|checkout| checkout.missing).map(|checkout| &checkout.path);
-        ensure!(
-            gone.is_none(),
-            "{:?} is gone; restoring the session makes it again",
-            gone.unwrap_or(&session.checkouts[0].path)
-        );
+        if let Some(gone) = session.checkouts.iter().find(|checkout| checkout.missing) {
+            let remedy = if gone.worktree.is_some() { "; restoring the session makes it again" } else { "" };
+            bail!("{:?} is gone{remedy}", gone.path);
+        }
         Ok(daemon
             .panes
             .get(pane)
@@ -78,7 +76,7 @@ pub async fn wake_in_turn(link: &Link, id: SessionId, pane: PaneId, environment:
     start_member(link, pane, environment).await
 }
 
-/// In a pane that is no member's, it starts a shell.
+/// The first member waits for the set-up commands. In a pane that is no member's, it starts a shell.
 pub async fn start_member(link: &Link, pane: PaneId, environment: Environment) -> Result<()> {
     let start = link.with(move |daemon| {
         daemon.sessions.waking.forget(pane);
@@ -88,13 +86,19 @@ pub async fn start_member(link: &Link, pane: PaneId, environment: Environment) -
         let Some((session, member)) = daemon.sessions.with_member(pane) else {
             return daemon.run_in_pane(pane, Launch { environment, ..Launch::default() }, None).map(|()| None);
         };
+        let environment = daemon.sessions.environments.get(&pane).cloned().unwrap_or(environment);
+        let due = session.checkouts.iter().find_map(|checkout| Some((checkout.setup.as_ref()?, &checkout.path)));
+        if let Some((setup, folder)) = due.filter(|_| session.members[0].pane == pane) {
+            let launch = create::setup_launch(setup, folder, environment.clone());
+            return daemon.run_setup(session.id, pane, launch, environment).map(|()| None);
+        }
         let start = AgentStart {
             pane,
             choice: member.choice.clone(),
             conversation: member.conversation.clone(),
             folders: session.checkouts.iter().map(|checkout| checkout.path.clone()).collect(),
             repository: session.checkouts.first().and_then(|first| Some(first.worktree.as_ref()?.repository.clone())),
-            environment: daemon.sessions.environments.get(&pane).cloned().unwrap_or(environment),
+            environment,
         };
         daemon.sessions.moving.remove(&pane);
         Ok(Some(start))
@@ -106,8 +110,8 @@ pub async fn start_member(link: &Link, pane: PaneId, environment: Environment) -
         if started.is_ok() {
             daemon.sessions.environments.insert(pane, environment);
             daemon.sessions.waking.next_start = Some(Instant::now() + STAGGER);
-        } else if daemon.panes.get(pane).is_ok_and(|pane| !pane.is_running() && pane.info.exit.is_none()) {
-            daemon.set_exit(pane, Exit::Asleep);
+        } else {
+            daemon.show_as_asleep(pane);
         }
         started
     })
@@ -115,6 +119,13 @@ pub async fn start_member(link: &Link, pane: PaneId, environment: Environment) -
 }
 
 impl Daemon {
+    /// For a pane whose next program has not started.
+    pub(super) fn show_as_asleep(&mut self, pane: PaneId) {
+        if self.panes.get(pane).is_ok_and(|pane| !pane.is_running() && pane.info.exit.is_none()) {
+            self.set_exit(pane, Exit::Asleep);
+        }
+    }
+
     /// Shells start at once, and agents if the window stays.
     pub(super) fn wake_for_window(&mut self, id: SessionId, window: ClientId) {
         let (agents, shells): (Vec<_>, Vec<_>) =

@@ -35,7 +35,7 @@ pub fn session(id: u32, title: &str) -> Session {
         topic: None,
         pinned: false,
         phase: Phase::Open,
-        checkouts: vec![Checkout { path, branch, worktree: Some(worktree), missing: false }],
+        checkouts: vec![Checkout { path, branch, worktree: Some(worktree), missing: false, setup: None }],
         members: vec![Member { name: "pretend".into(), pane: PaneId(id), choice, conversation: None }],
         approvals: None,
         first_port: None,
