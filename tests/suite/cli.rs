@@ -49,8 +49,7 @@ fn keys_and_pastes_follow_the_programs_modes() {
 fn mistakes_name_their_cause_and_start_nothing() {
     let muster = Muster::new();
     muster.write("binary", b"\xff\xfe");
-    let script = muster.write("script", "#!/no/such/interpreter\n");
-    std::fs::set_permissions(script, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    muster.write_program("script", "#!/no/such/interpreter\n");
     for (arguments, cause) in [
         ("pane new -- no-such-program", "cannot start \"no-such-program\": No such file"),
         ("pane new -- ./binary", "Permission denied"),

@@ -1,7 +1,5 @@
 //! A client with no terminal finds what the login shell finds, and no window waits for that.
 
-use std::os::unix::fs::PermissionsExt;
-
 use muster::host::process;
 use muster::model::pane::Exit;
 use muster::protocol::{Event, Opening};
@@ -14,8 +12,7 @@ fn with_profile(muster: Muster) -> Muster {
     let profile = "echo $$ >>~/asked; echo noise; read line; while [ -e ~/slow ]; do sleep 0.02; done\n\
                    export PATH=~/tools:$PATH SECRET=\"of $WHO\" WHO=profile";
     muster.write(".profile", profile);
-    let tool = muster.write("tools/tool", "#!/bin/sh\necho \"tool has $SECRET\"; read line");
-    std::fs::set_permissions(tool, std::fs::Permissions::from_mode(0o755)).unwrap();
+    muster.write_program("tools/tool", "#!/bin/sh\necho \"tool has $SECRET\"; read line");
     muster
 }
 

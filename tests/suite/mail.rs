@@ -43,8 +43,7 @@ fn entered(text: &str) -> String {
 impl Puppet {
     fn home() -> Muster {
         let mut muster = Muster::new();
-        let program = muster.write("bin/claude", PUPPET);
-        fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+        muster.write_program("bin/claude", PUPPET);
         muster.set_variable("PATH", format!("{}/bin:/usr/bin:/bin", muster.root().display()));
         muster.write("project/notes.txt", "");
         muster

@@ -279,3 +279,18 @@ fn a_session_outlives_its_repository_and_can_still_be_purged() {
     muster.run(&["session", "purge", "1"]);
     assert!(muster.sessions().is_empty() && draft.exists());
 }
+
+#[test]
+fn a_wait_outlasts_the_gap_between_a_hook_and_the_state() {
+    let muster = Muster::for_sessions();
+    let program = r#"#!/bin/sh
+while printf '\033]7501;state=done\007'; read -r line; do
+    echo '{"hook_event_name": "go"}' | "$MUSTER_HOOK" agent hook
+    sleep 0.1; printf '\033]7501;state=working\007'; sleep 0.1; touch ~/finished
+done"#;
+    muster.write_program("bin/pretend", program);
+    let definition = "program = 'pretend'\n[hooks]\ninstall = {}\nevents = { go = 'prompted' }";
+    muster.write(muster.paths.config_directory.join("agents/pretend.toml"), definition);
+    muster.new_session(&["--repo", "shop", "--prompt", "Go"]);
+    assert!(muster.root().join("finished").exists());
+}

@@ -22,6 +22,8 @@ const PASTE_GAP: Duration = Duration::from_millis(120);
 const LONGEST_GAP: Duration = Duration::from_secs(10);
 /// A CLI reads and scales an image after its path is pasted.
 const IMAGE_GAP: Duration = Duration::from_millis(300);
+/// How long after a hook has named a prompt its turn may take to show.
+const TURN_GAP: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Post {
@@ -33,6 +35,14 @@ pub struct Post {
     glance: Option<Glance>,
     /// The user's input, while a paste waits for its Enter.
     held: Vec<Command>,
+    /// A hook has confirmed a message, and the state has until then to follow.
+    announced: Option<Instant>,
+}
+
+impl Post {
+    pub fn deadline(&self) -> Option<Instant> {
+        self.delivery.deadline().into_iter().chain(self.announced).min()
+    }
 }
 
 fn readiness(pane: &Pane) -> Readiness {
@@ -73,6 +83,9 @@ impl Daemon {
         let now = pane.map(readiness).unwrap_or_default();
         let change =
             before.zip(pane).map(|(before, pane)| (before.pid != pane.info.pid, before.state(), pane.info.state()));
+        if change.is_some_and(|(_, before, after)| before != after) {
+            self.post(id).announced = None;
+        }
         match change {
             Some((true, ..)) => self.step_delivery(id, Event::Agent(Readiness::Absent)),
             // A turn so short that its start was never seen.
@@ -84,6 +97,9 @@ impl Daemon {
 
     /// The agent has said that it has taken a prompt.
     pub(in crate::daemon) fn confirm_delivery(&mut self, pane: PaneId) {
+        if let Some(post) = self.mail.posts.get_mut(&pane).filter(|post| post.delivery.first().is_some()) {
+            post.announced = Some(Instant::now() + TURN_GAP);
+        }
         self.tell_delivery(pane, Event::Prompted);
     }
 
@@ -115,9 +131,10 @@ impl Daemon {
     }
 
     fn show_delivery(&mut self, id: PaneId, has_looked: bool) {
-        let Some(Post { delivery, letters, .. }) = self.mail.posts.get_mut(&id) else { return };
+        let Some(Post { delivery, letters, announced, .. }) = self.mail.posts.get_mut(&id) else { return };
         let queued = delivery.unsent().count();
-        let now = (queued, delivery.hold(), delivery.turn_is_due(Instant::now()));
+        announced.take_if(|until| *until <= Instant::now());
+        let now = (queued, delivery.hold(), announced.is_some() || delivery.turn_is_due(Instant::now()));
         if letters.len() > queued {
             let unsent: std::collections::BTreeSet<_> = delivery.unsent().collect();
             letters.retain(|message, _| unsent.contains(message));

@@ -243,17 +243,12 @@ impl Daemon {
     }
 
     pub(super) fn mail_deadline(&self) -> Option<Instant> {
-        self.mail
-            .posts
-            .values()
-            .filter_map(|post| post.delivery.deadline())
-            .chain(self.mail.transcripts.deadline())
-            .min()
+        self.mail.posts.values().filter_map(Post::deadline).chain(self.mail.transcripts.deadline()).min()
     }
 
     pub(super) fn meet_mail_deadlines(&mut self, now: Instant) {
         self.mail.transcripts.expire(now);
-        let due = self.mail.posts.iter().filter(|(_, post)| post.delivery.deadline().is_some_and(|at| at <= now));
+        let due = self.mail.posts.iter().filter(|(_, post)| post.deadline().is_some_and(|at| at <= now));
         due.map(|(pane, _)| *pane).collect::<Vec<_>>().into_iter().for_each(|pane| self.attend(pane));
     }
 }

@@ -3,13 +3,15 @@
 use anyhow::{Result, ensure};
 use unicode_segmentation::UnicodeSegmentation;
 
+use crate::base::text::is_unprintable;
+
 const LONGEST_TOPIC: usize = 60;
 const LONGEST_NAME: usize = 200;
 const LONGEST_SLUG: usize = 40;
 const WORDS_IN_A_BRANCH: usize = 5;
 
 fn one_line(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| character.is_whitespace() || character.is_control()).filter(|word| !word.is_empty())
+    text.split(|character: char| character.is_whitespace() || is_unprintable(character)).filter(|word| !word.is_empty())
 }
 
 /// The prompt's first line that has any text, cut at a word.
@@ -66,6 +68,7 @@ mod tests {
         assert_eq!(topic(&"語".repeat(100)).unwrap(), format!("{}…", "語".repeat(60)));
         assert!(topic(&format!("e{}", "\u{301}".repeat(10_000))).unwrap().len() < 500);
         assert_eq!(topic(" \n\t"), None);
+        assert_eq!(topic("left\u{202e}right").unwrap(), "left right");
     }
 
     #[test]

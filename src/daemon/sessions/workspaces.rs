@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{Sessions, hold_worktrees, naming, records};
+use crate::base::text::is_unprintable;
 use crate::base::{PaneId, WorkspaceId};
 use crate::daemon::tasks::{Link, blocking};
 use crate::model::pane::Environment;
@@ -74,7 +75,7 @@ pub async fn add(link: &Link, folders: Vec<PathBuf>, environment: Environment) -
     };
     let names: Vec<_> =
         folders.iter().map(|folder| folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy()).collect();
-    let name = names.join(" + ").replace(char::is_control, " ");
+    let name = names.join(" + ").replace(is_unprintable, " ");
     let workspace = Workspace { id: WorkspaceId(0), name, folders, trusted: Vec::new() };
     let workspace = store.call(|database| records::add_workspace(database, workspace)).await?;
     link.with(move |daemon| {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -86,6 +87,11 @@ impl Muster {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, content).unwrap();
         path
+    }
+
+    /// As `write`, and it can be run.
+    pub fn write_program(&self, path: impl AsRef<Path>, text: &str) {
+        std::fs::set_permissions(self.write(path, text), PermissionsExt::from_mode(0o755)).unwrap();
     }
 
     /// The text of a file in `root`, once a program has written it up to a line's end.

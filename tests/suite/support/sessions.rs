@@ -1,6 +1,5 @@
 //! Sessions in real repositories, with a shell script for an agent.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -66,8 +65,7 @@ impl Muster {
     /// With the agent `pretend`, and a repository `shop`.
     pub fn for_sessions() -> Self {
         let mut muster = Self::new();
-        let program = muster.write("bin/pretend", AGENT);
-        std::fs::set_permissions(&program, std::fs::Permissions::from_mode(0o755)).unwrap();
+        muster.write_program("bin/pretend", AGENT);
         let mut path = muster.root().join("bin:").into_os_string();
         path.push(&muster.environment[std::ffi::OsStr::new("PATH")]);
         muster.set_variable("PATH", path);
