@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
-use toml_edit::{DocumentMut, Item, TableLike, Value};
+use toml_edit::{Array, DocumentMut, Item, TableLike, Value};
 
 use super::Change;
 use super::error::{ConfigError, plain};
@@ -52,6 +52,8 @@ fn apply(document: &mut DocumentMut, change: &Change) {
         Change::FontSize(size) => (Some("font"), "size", ((f64::from(*size) * 100.0).round() / 100.0).into()),
         Change::Scrollback(lines) => (Some("terminal"), "scrollback", count(*lines)),
         Change::Approvals(level) => (Some("approvals"), "level", <&str>::from(level).into()),
+        Change::Allow(rules) => (Some("approvals"), "allow", rules.iter().collect()),
+        Change::Deny(rules) => (Some("approvals"), "deny", rules.iter().collect()),
         Change::SleepAfter(minutes) => (Some("sessions"), "sleep_after", count(*minutes)),
         Change::ResumeAll(all) => (Some("sessions"), "resume_all", (*all).into()),
         Change::Notifications(shown) => (Some("sessions"), "notifications", (*shown).into()),
@@ -64,6 +66,13 @@ fn apply(document: &mut DocumentMut, change: &Change) {
     if let Some(table) = table.as_table_like_mut()
         && let Some(old) = slot(table, key, value.clone().into()).as_value_mut()
     {
+        if let (Value::Array(old), Value::Array(new)) = (&mut *old, &value) {
+            // Elements that stay keep their comments.
+            let holds = |list: &Array, wanted: &Value| list.iter().any(|each| each.as_str() == wanted.as_str());
+            old.retain(|element| holds(new, element));
+            let added: Vec<_> = new.iter().filter(|element| !holds(old, element)).filter_map(Value::as_str).collect();
+            return old.extend(added);
+        }
         let comments = old.decor().clone();
         *old = value;
         *old.decor_mut() = comments;

@@ -111,6 +111,9 @@ pub enum Change {
     FontSize(f32),
     Scrollback(usize),
     Approvals(Level),
+    /// Each is the whole list of rules.
+    Allow(Vec<String>),
+    Deny(Vec<String>),
     SleepAfter(usize),
     ResumeAll(bool),
     Notifications(bool),

@@ -159,3 +159,17 @@ fn the_settings_form_writes_the_sessions_settings_that_were_changed() {
     assert_eq!((changes.len(), approvals.level), (4, Level::Safe));
     assert_eq!((sessions.sleep_after, sessions.resume_all, sessions.notifications), (15, true, false));
 }
+
+#[test]
+fn the_rules_form_changes_only_the_rules_that_were_edited() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = crate::config::config_file(folder.path());
+    let before = "[approvals]\nallow = ['make'] # quick\ndeny = [\n  # never\n  'git push',\n  'rm',\n]\n";
+    std::fs::write(&file, before).unwrap();
+    let mut rig = Rig::with_settings(1, crate::config::load(folder.path()).unwrap());
+    rig.stage.workbench.run(crate::model::action::Action::ApprovalRules);
+    rig.press("tab end backspace backspace d d ; enter");
+    let Some(Request::ChangeSettings(changes)) = rig.requests().pop() else { panic!("{:?}", rig.effects) };
+    crate::config::save_changes(folder.path(), changes).unwrap();
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), before.replace("\n  'rm'", " \"dd\""));
+}

@@ -51,6 +51,10 @@ impl Workbench {
             }
             Action::OpenLink => self.pick_link(pane),
             Action::Settings => self.edit_settings(),
+            Action::ApprovalRules => self.edit_rules(),
+            Action::ApprovalLog => self.run_own_command(&["policy", "log"]),
+            Action::StarterInstructions => self.run_own_command(&["init"]),
+            Action::Doctor => self.run_own_command(&["doctor"]),
             Action::RenameTab => self.rename_tab(active),
             Action::NextAttention => self.go_to_next_blocked(),
             Action::NeedsYou => self.open_inbox(pane),
@@ -162,7 +166,17 @@ impl Workbench {
     }
 
     fn start_shell(&mut self, place: Place) {
-        let launch = Launch { environment: self.environment.clone(), ..Launch::default() };
+        self.start_pane(Vec::new(), place);
+    }
+
+    /// In a tab of its own, where its report can be searched and copied until Enter closes it.
+    fn run_own_command(&mut self, words: &[&str]) {
+        let command = std::iter::once(self.own_program.clone()).chain(words.iter().map(Into::into));
+        self.start_pane(command.collect(), Place::NewTab);
+    }
+
+    fn start_pane(&mut self, command: Vec<std::ffi::OsString>, place: Place) {
+        let launch = Launch { command, environment: self.environment.clone(), ..Launch::default() };
         self.change_desk(Request::NewPane { launch, placement: Placement::Desk(place) });
     }
 

@@ -85,6 +85,7 @@ pub struct Workbench {
     pub time: Time,
     /// Goes with each pane that this window starts.
     environment: Environment,
+    pub own_program: std::ffi::OsString,
     size: Size,
     scale: f32,
     plan: Plan,
@@ -130,6 +131,7 @@ impl Workbench {
             now,
             time: Time::now(),
             environment,
+            own_program: "muster".into(),
             size: Size::default(),
             scale: 1.0,
             plan: Plan::new(Size::default(), 1.0, Size::default()),

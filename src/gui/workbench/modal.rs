@@ -33,7 +33,8 @@ pub enum Question {
     RenameSession(SessionId),
     RenameWorkspace(WorkspaceId),
     Purge(Vec<SessionId>),
-    Settings,
+    /// With what reads the form.
+    Settings(fn(&Workbench, &Form) -> Result<Vec<Change>, String>),
 }
 
 impl Workbench {
@@ -149,13 +150,13 @@ impl Workbench {
                     self.lay_out(LayoutCommand::RenameTab { tab, name });
                 }
             }
-            Some(Modal::Dialog(mut form, Question::Settings)) => {
-                match self.changed_settings(&form) {
+            Some(Modal::Dialog(mut form, Question::Settings(read))) => {
+                match read(self, &form) {
                     Ok(changes) if changes.is_empty() => return,
                     Ok(changes) => self.ask(Request::ChangeSettings(changes), Pending::Settings),
                     Err(problem) => form.problem = Some(problem),
                 }
-                self.modal = Some(Modal::Dialog(form, Question::Settings));
+                self.modal = Some(Modal::Dialog(form, Question::Settings(read)));
             }
             None => {}
         }

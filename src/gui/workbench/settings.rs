@@ -1,4 +1,4 @@
-//! The settings form.
+//! The forms that write `config.toml`.
 
 use super::Workbench;
 use super::modal::{Modal, Question};
@@ -6,9 +6,14 @@ use crate::config::Change;
 use crate::gui::views::words;
 use crate::gui::widgets::form::{Field, Form};
 use crate::message;
-use crate::model::approval::Level;
+use crate::model::approval::{Level, Rule};
 
 const LEVELS: [Level; 3] = [Level::Off, Level::Safe, Level::Full];
+
+/// No rule for a command can hold a semicolon.
+fn joined(rules: &[Rule]) -> String {
+    rules.iter().map(|rule| rule.text.as_str()).collect::<Vec<_>>().join("; ")
+}
 
 impl Workbench {
     pub(super) fn edit_settings(&mut self) {
@@ -49,11 +54,34 @@ impl Workbench {
         ];
         let form =
             Form { title: message!("settings-title"), fields, accept: message!("settings-accept"), ..Form::default() };
-        self.open(Modal::Dialog(form, Question::Settings));
+        self.open(Modal::Dialog(form, Question::Settings(Self::changed_settings)));
+    }
+
+    pub(super) fn edit_rules(&mut self) {
+        let approvals = &self.mirror.settings.approvals;
+        let fields = vec![
+            Field::text(message!("rules-allow"), &joined(&approvals.allow), message!("rules-allow-placeholder")),
+            Field::text(message!("rules-deny"), &joined(&approvals.deny), message!("rules-deny-placeholder")),
+        ];
+        let (title, message, accept) = (message!("rules-title"), message!("rules-text"), message!("settings-accept"));
+        self.open(Modal::Dialog(
+            Form { title, message, fields, accept, ..Form::default() },
+            Question::Settings(Self::changed_rules),
+        ));
+    }
+
+    fn changed_rules(&self, form: &Form) -> Result<Vec<Change>, String> {
+        let approvals = &self.mirror.settings.approvals;
+        let changed = |index: usize, rules: &[Rule]| {
+            let typed = Some(form.fields[index].value()).filter(|typed| *typed != joined(rules))?;
+            Some(typed.split(';').map(str::trim).filter(|rule| !rule.is_empty()).map(String::from).collect())
+        };
+        let changes = [changed(0, &approvals.allow).map(Change::Allow), changed(1, &approvals.deny).map(Change::Deny)];
+        Ok(changes.into_iter().flatten().collect())
     }
 
     /// The fields that differ from the settings, so that the file gains no line that was not asked for.
-    pub(super) fn changed_settings(&self, form: &Form) -> Result<Vec<Change>, String> {
+    fn changed_settings(&self, form: &Form) -> Result<Vec<Change>, String> {
         let settings = &self.mirror.settings;
         let value = |index: usize| form.fields[index].value();
         let not_a_number =
@@ -81,8 +109,8 @@ impl Workbench {
     /// The form stays open until the daemon has written the file, so that a refusal shows beside its cause.
     pub(super) fn settings_saved(&mut self, problem: Option<String>) {
         match (&mut self.modal, problem) {
-            (Some(Modal::Dialog(_, Question::Settings)), None) => self.modal = None,
-            (Some(Modal::Dialog(form, Question::Settings)), problem) => form.problem = problem,
+            (Some(Modal::Dialog(_, Question::Settings(_))), None) => self.modal = None,
+            (Some(Modal::Dialog(form, Question::Settings(_))), problem) => form.problem = problem,
             (_, Some(problem)) => self.fail(message!("settings-not-saved"), problem),
             (_, None) => {}
         }

@@ -24,4 +24,7 @@ fn a_key_and_a_task_start_an_agent_on_its_own_branch() {
     display.press("ctrl+shift+Prior");
     display.type_text("echo back$((2 + 2))\n");
     muster.wait_for_text(first.pane(), "back4");
+
+    muster.run(&["action", "starter-instructions"]);
+    muster.wait_for("the instructions", || first.path.join("AGENTS.md").exists());
 }
