@@ -294,3 +294,14 @@ done"#;
     muster.new_session(&["--repo", "shop", "--prompt", "Go"]);
     assert!(muster.root().join("finished").exists());
 }
+
+#[test]
+fn a_worktree_stays_while_a_switched_sessions_agent_still_works_there() {
+    let muster = Muster::for_sessions();
+    let [busy, other] = [(); 2].map(|()| muster.new_session(&["--repo", "shop", "--worktree", "shared"]));
+    muster.enter(busy.pane(), "sleep 1000");
+    muster.wait_for_session(busy.id, "working");
+    muster.change_session("switch", busy.id, &[]);
+    muster.change_session("remove", other.id, &[]);
+    assert!(busy.path.join("src/cart.txt").exists());
+}

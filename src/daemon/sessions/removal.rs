@@ -11,7 +11,7 @@ use crate::daemon::tasks::{Link, blocking};
 use crate::git::{self, Git};
 use crate::host::files;
 use crate::model::pane::Environment;
-use crate::model::session::{Checkout, LinkedWorktree, Phase, Session};
+use crate::model::session::{Checkout, LinkedWorktree, Member, Phase, Session};
 use crate::protocol::Event;
 
 /// Ends all of its processes, and keeps its layout and scrollback.
@@ -88,7 +88,15 @@ pub async fn remove(link: &Link, id: SessionId, environment: Environment) -> Res
         own.retain(|top, _| {
             let mut others =
                 daemon.sessions.iter().filter(|other| other.id != id && !matches!(other.phase, Phase::Removed { .. }));
-            let user = others.find(|other| other.checkouts.iter().any(|checkout| checkout.path.starts_with(top)));
+            // After a switch, an agent ends its turn in the worktree that its session has left.
+            let lingers = |member: &Member| {
+                let pane = daemon.sessions.moving.get(&member.pane).and_then(|pane| daemon.panes.get(*pane).ok());
+                pane.is_some_and(|pane| pane.is_running() && pane.directory().starts_with(top))
+            };
+            let user = others.find(|other| {
+                other.checkouts.iter().any(|checkout| checkout.path.starts_with(top))
+                    || other.members.iter().any(lingers)
+            });
             notes.extend(user.map(|other| format!("{top:?} stays, since session {} uses it.", other.id)));
             user.is_none()
         });
