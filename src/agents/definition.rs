@@ -131,6 +131,8 @@ pub struct Conversations {
     pub folder_file: Option<String>,
     /// Points to the id in a transcript's first line.
     pub id_field: Option<String>,
+    /// The file under that folder in which a running CLI, `{pid}`, names its conversation, and a pointer to the id.
+    pub process_file: Option<(String, String)>,
 }
 
 /// For a CLI that does not let a worktree inherit the consent given for its repository.

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::definition::{Conversations, Definition};
 use super::launch::{Opening, is_plain_word};
 use super::template::fill;
+use crate::host::process;
 use crate::model::agent::Conversation;
 use crate::model::pane::Environment;
 
@@ -60,6 +61,25 @@ pub fn discover(rules: &Conversations, home: &Path, folder: &Path, launched: Sys
     let first_line = BufReader::new(File::open(&transcript).ok()?.take(MOST_BYTES)).lines().next()?.ok()?;
     let id = serde_json::from_str::<Value>(&first_line).ok()?.pointer(field)?.as_str()?.to_owned();
     is_plain_word(&id).then_some(Conversation { id, transcript: Some(transcript) })
+}
+
+/// For an agent that Muster has not started: the conversation that one of its processes names, or has open.
+pub fn of_processes(rules: &Conversations, home: &Path, pids: &[u32]) -> Option<Conversation> {
+    let named = |pid: &u32| {
+        let (file, field) = rules.process_file.as_ref()?;
+        let record = small_text(&home.join(fill(file, &[("pid", &pid.to_string())])))?;
+        let id = serde_json::from_str::<Value>(&record).ok()?.pointer(field)?.as_str()?.to_owned();
+        Some(Conversation { id, transcript: None })
+    };
+    pids.iter().find_map(named).or_else(|| {
+        let pattern = fill(rules.transcript.as_ref()?, &[("id", "?*"), ("short_id", "?*")]);
+        let (is_transcript, home) = (Glob::new(&pattern).ok()?.compile_matcher(), home.canonicalize().ok()?);
+        let open = pids.iter().flat_map(|pid| process::open_files(*pid));
+        // Names start with the time, and a subagent's comes after its parent's.
+        let first =
+            open.filter(|path| path.strip_prefix(&home).is_ok_and(|path| is_transcript.is_match(path))).min()?;
+        Some(Conversation { id: String::new(), transcript: Some(first) })
+    })
 }
 
 /// Whether the user has told the CLI to trust this repository, in its main checkout or in another of its worktrees,

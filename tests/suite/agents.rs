@@ -109,6 +109,12 @@ fn three_agents_work_side_by_side() {
         muster.wait_for_state(codex, State::Done);
         muster.wait_for_text(codex, "It sleeps once more after the last attempt.");
         window.wait_for_color([0x6f, 0xd6, 0x99]);
+
+        // They were started as if by hand, in one folder, and each still has its own transcript.
+        for (pane, own, other) in [(claude, CLAUDE_CUE, CODEX_CUE), (codex, CODEX_CUE, CLAUDE_CUE)] {
+            let transcript = muster.run(&["transcript", &format!("pane:{pane}")]);
+            assert!(transcript.contains(own) && !transcript.contains(other), "{transcript}");
+        }
     });
 }
 

@@ -14,6 +14,7 @@ use crate::base::PaneId;
 use crate::daemon::Daemon;
 use crate::daemon::clients::ClientId;
 use crate::daemon::tasks::blocking;
+use crate::host::process;
 use crate::model::agent::Conversation;
 use crate::model::transcript::TranscriptTail;
 
@@ -60,14 +61,26 @@ impl Daemon {
         pane: PaneId,
         mark: u64,
     ) -> Result<impl Future<Output = Result<TranscriptTail>> + Send + use<>> {
-        let member = self.sessions.with_member(pane).map(|(_, member)| member).with_context(|| {
-            format!("Muster has started no agent in pane {pane}, so it does not know of a conversation there")
-        })?;
-        let (name, conversation) = (member.choice.agent.clone(), member.conversation.clone());
-        let reader = conversation.as_ref().map(|known| self.mail.transcripts.reader(pane, known)).unwrap_or_default();
+        let member = self.sessions.with_member(pane).map(|(_, member)| member.clone());
         let (running, folder) = (self.definition_of(pane).cloned(), self.paths.config_directory.clone());
-        let environment = self.clients.environment(client);
-        Ok(blocking(move || {
+        let name = member.as_ref().map(|member| &member.choice.agent).or(running.as_ref().map(|running| &running.name));
+        let name = name.with_context(|| format!("no agent runs in pane {pane}"))?.clone();
+        let (environment, link) = (self.clients.environment(client), self.link());
+        let program = self.panes.get(pane).ok().and_then(|pane| pane.program().cloned());
+        let by_hand = running.clone().zip(program).map(|found| (found, environment.clone()));
+        let find = move || match (member, by_hand) {
+            (Some(member), _) => Ok(member.conversation),
+            (None, by_hand) => {
+                let found = by_hand.and_then(|((definition, program), environment)| {
+                    let (rules, job) = (&definition.conversation, program.pty.foreground());
+                    let own = process::in_session(program.pid).into_iter().filter(|each| Some(each.group) == job);
+                    let pids: Vec<_> = own.map(|each| each.pid).collect();
+                    records::of_processes(rules, &records::home(rules, &environment)?, &pids)
+                });
+                found.map(Some).context("Muster has not started this agent, and finds no record of its conversation")
+            }
+        };
+        let read = move |conversation: Option<Conversation>, reader: Arc<Mutex<Option<Reader>>>| {
             let mut reader = reader.lock();
             if reader.is_none() {
                 let definition = running.map_or_else(|| Catalog::load(&folder)?.get(&name), Ok)?;
@@ -83,6 +96,13 @@ impl Daemon {
                 });
             }
             reader.as_mut().map_or(Ok(TranscriptTail::default()), |reader| reader.tail(mark))
-        }))
+        };
+        Ok(async move {
+            let conversation = blocking(find).await?;
+            let known = conversation.clone();
+            let reader = link.with(move |daemon| Ok(known.map(|known| daemon.mail.transcripts.reader(pane, &known))));
+            let reader = reader.await?.unwrap_or_default();
+            blocking(move || read(conversation, reader)).await
+        })
     }
 }

@@ -105,3 +105,8 @@ fn read<T: Copy>(pid: u32, flavour: i32) -> Option<T> {
 fn text(characters: &[c_char]) -> OsString {
     OsString::from_vec(characters.iter().map(|character| *character as u8).take_while(|byte| *byte != 0).collect())
 }
+
+/// Not looked into here.
+pub fn open_files(_pid: u32) -> Vec<PathBuf> {
+    Vec::new()
+}

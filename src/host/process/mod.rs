@@ -13,7 +13,7 @@ mod platform;
 use std::io;
 use std::time::Duration;
 
-pub use platform::{arguments, describe, directory, ended_children};
+pub use platform::{arguments, describe, directory, ended_children, open_files};
 use rustix::io::Errno;
 use rustix::process::{Pid, WaitOptions};
 
