@@ -13,7 +13,7 @@ const ECHO_GRACE: Duration = Duration::from_millis(3);
 /// session's are read from the disk first.
 const SCREEN_GRACE: Duration = Duration::from_millis(100);
 /// Where drawing would take more of the time than this, ticks are skipped, which leaves the programs their share.
-const LARGEST_SHARE: f32 = 0.55;
+const LARGEST_SHARE: f32 = 0.7;
 /// However slow the driver is, there are 32 frames a second.
 const LONGEST_PERIOD: Duration = Duration::from_millis(31);
 
