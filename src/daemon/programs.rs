@@ -81,12 +81,6 @@ impl Pane {
         self.run.as_ref().is_some_and(|run| !run.watchers.is_empty())
     }
 
-    pub(super) fn follow_with(&mut self, successor: Successor) {
-        if let Some(run) = &mut self.run {
-            run.successor = Some(successor);
-        }
-    }
-
     /// What an earlier program left running, as a set-up command may, stays until its session ends.
     pub(super) fn run(&mut self, plan: Plan, successor: Option<Successor>) -> Result<()> {
         let id = self.info.id;

@@ -130,7 +130,8 @@ fn the_set_up_command_runs_first_and_only_as_it_was_trusted() {
 #[test]
 fn an_agent_follows_a_switch_once_its_turn_is_over() {
     let muster = Muster::for_sessions();
-    let before = muster.new_session(&["--repo", "shop", "--", "--flag"]);
+    muster.write("shop/.muster/config.toml", "[worktree]\nsetup = 'wc -l <~/starts >starts-before'");
+    let before = muster.new_session(&["--repo", "shop", "--trust", "--", "--flag"]);
     muster.enter(before.pane(), "until [ -e ~/go ]; do sleep 0.01; done");
     muster.wait_for_session(before.id, "working");
     let after = muster.change_session("switch", before.id, &["--worktree", "other"]);
@@ -138,6 +139,7 @@ fn an_agent_follows_a_switch_once_its_turn_is_over() {
     muster.write("go", "");
     muster.wait_for("the second start", || muster.starts().len() == 2);
     assert_eq!(muster.starts()[1], format!("{} --flag", after.path.display()));
+    assert_eq!(std::fs::read_to_string(after.path.join("starts-before")).unwrap().trim(), "1");
     assert_eq!(muster.wait_for_session(after.id, "idle").pane(), before.pane());
 }
 

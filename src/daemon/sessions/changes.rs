@@ -8,9 +8,8 @@ use crate::base::{PaneId, SessionId};
 use crate::daemon::agents;
 use crate::daemon::tasks::Link;
 use crate::model::agent::AgentChoice;
-use crate::model::layout::Place;
-use crate::model::pane::{Environment, Exit, State};
-use crate::model::session::{Checkout, Phase, Site};
+use crate::model::pane::{Environment, State};
+use crate::model::session::{Phase, Site};
 use crate::protocol::SessionChange;
 
 const MOST_MEMBERS: usize = 64;
@@ -152,24 +151,12 @@ async fn switch(link: &Link, id: SessionId, site: Site, environment: Environment
     ensure!(before.phase == Phase::Open, "session {id} is not open");
     let workspace = workspaces::get(link, before.workspace).await?;
     let topic = Some(before.title().to_owned());
-    let Prepared { mut checkouts, mut notes, .. } = create::prepare(link, workspace, site, topic, &environment).await?;
+    let Prepared { checkouts, mut notes, .. } = create::prepare(link, workspace, site, topic, &environment).await?;
     if checkouts.iter().map(|new| &new.path).eq(before.checkouts.iter().map(|old| &old.path)) {
         return Ok(notes);
     }
-    let launch = |new: &mut Checkout| Some(create::setup_launch(&new.setup.take()?, &new.path, environment.clone()));
-    let setups: Vec<_> = checkouts.iter_mut().filter_map(launch).collect();
     change(link, id, |session| session.checkouts = checkouts).await?;
     link.with(move |daemon| {
-        // The agents' panes are in use, so each command gets a tile, which goes once it has succeeded.
-        for setup in setups {
-            let mut seat = daemon.desks.of_session(id).cloned().ok_or_else(|| anyhow!("session {id} is not loaded"))?;
-            let pane = daemon.start_on(&mut seat, setup, Place::Anywhere, false)?;
-            daemon.commit(seat, crate::daemon::sizes::Pace::Single);
-            daemon.panes.get_mut(pane)?.follow_with(Box::new(move |daemon, exit| match exit {
-                Exit::Code(0) => daemon.close_ended(pane),
-                failure => daemon.set_exit(pane, failure),
-            }));
-        }
         for member in &before.members {
             let Some(pane) = daemon.panes.get(member.pane).ok().filter(|pane| pane.is_running()) else { continue };
             if pane.info.state() == State::Unknown {

@@ -1,12 +1,12 @@
 //! A small repository, and what the model says about it to each agent.
 
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::json;
 
 use crate::support::model_server::{Reply, Script};
 use crate::support::muster::Muster;
+pub use crate::support::sessions::git;
 
 pub const CLAUDE_CUE: &str = "Webhook retries hammer the receiver when it is down.";
 pub const CODEX_CUE: &str = "Make a branch for the retry fix, then review deliver()";
@@ -40,15 +40,7 @@ pub fn create_repository(muster: &Muster, project: &Path) {
     muster.write(project.join(SOURCE), source);
     git(project, &["init", "--initial-branch=main"]);
     git(project, &["add", "."]);
-    git(project, &["-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m", "Deliver webhooks"]);
-}
-
-pub fn git(project: &Path, arguments: &[&str]) -> String {
-    let mut command = Command::new("git");
-    command.args(arguments).current_dir(project).env_clear().env("PATH", "/usr/bin:/bin");
-    let output = command.output().expect("git");
-    assert!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8_lossy(&output.stdout).into_owned()
+    git(project, &["commit", "-m", "Deliver webhooks"]);
 }
 
 pub fn scripts(project: &Path) -> Vec<Script> {
