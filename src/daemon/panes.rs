@@ -204,8 +204,10 @@ impl Daemon {
     pub(super) fn input(&mut self, client: ClientId, pane: Option<PaneId>, input: Input, responder: Responder) {
         let focused = || self.desks.of_client(client).and_then(|seat| seat.desk.focused());
         let target = pane.or_else(focused).context("no pane has the focus").and_then(|id| {
-            let (pane, member) = (self.panes.get(id), self.sessions.with_member(id));
-            match member.filter(|_| pane.as_ref().map_or(true, |pane| pane.info.exit == Some(Exit::Asleep))) {
+            let pane = self.panes.get(id);
+            let may_sleep = pane.as_ref().map_or(true, |pane| pane.info.exit == Some(Exit::Asleep));
+            // Finding a member goes through every stored session, which a key for a running program must not.
+            match may_sleep.then(|| self.sessions.with_member(id)).flatten() {
                 Some((session, _)) => {
                     let session = self.sessions.open(session.id)?.id;
                     Err(anyhow!("the agent in pane {id} is asleep; `muster session resume {session}` wakes it"))

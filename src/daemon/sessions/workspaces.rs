@@ -70,8 +70,9 @@ pub async fn add(link: &Link, folders: Vec<PathBuf>, environment: Environment) -
     }
     // Two clients that open one folder together get one workspace.
     let _held = hold_worktrees(link).await?;
-    let (None, store) = find(folders.clone()).await? else {
-        return Box::pin(add(link, folders, Environment::default())).await;
+    let store = match find(folders.clone()).await? {
+        (Some(id), _) => return Ok(id),
+        (None, store) => store,
     };
     let names: Vec<_> =
         folders.iter().map(|folder| folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy()).collect();
