@@ -17,4 +17,5 @@ pub mod host;
 pub mod model;
 pub mod protocol;
 pub mod store;
+pub mod team;
 pub mod term;

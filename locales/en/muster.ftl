@@ -70,6 +70,7 @@ hold-working = the agent is working
 hold-unknown = its state is unknown
 hold-draft = you have typed there
 hold-unconfirmed = it was not taken
+hold-paused = the agent is paused
 age-now = now
 age-minutes = { $count }m
 age-hours = { $count }h

@@ -44,3 +44,7 @@ id!(
     /// Text for an agent.
     MessageId
 );
+id!(
+    /// Counted from 1 on each team's board.
+    TaskId
+);

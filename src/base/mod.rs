@@ -6,5 +6,5 @@ pub mod paths;
 pub mod text;
 mod time;
 
-pub use ids::{DeskId, MessageId, PaneId, SessionId, WorkspaceId};
+pub use ids::{DeskId, MessageId, PaneId, SessionId, TaskId, WorkspaceId};
 pub use time::Time;

@@ -12,7 +12,7 @@ use super::{connect, unexpected_reply};
 use crate::base::paths::Paths;
 use crate::base::{MessageId, PaneId, Time};
 use crate::client::Connection;
-use crate::model::mail::{Hold, LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, Message, Progress};
+use crate::model::mail::{Hold, Kind, LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, Message, Progress};
 use crate::protocol::{Address, MailReply, MailRequest, Reply, Request};
 
 const PREVIEW: usize = 60;
@@ -55,6 +55,7 @@ struct Listed<'message> {
     text: &'message str,
     status: Progress,
     hold: Option<Hold>,
+    kind: Kind,
     pane: PaneId,
     images: usize,
     sent: Time,
@@ -108,17 +109,19 @@ pub fn run(paths: &Paths, Mail { of, json, deliver_now, withdraw }: Mail) -> Res
 
 fn list(messages: &[Message], json: bool) -> Result<()> {
     if json {
-        let listed = messages.iter().map(|Message { id, pane, from, to, text, images, sent, progress, hold }| Listed {
-            id: *id,
-            from,
-            to,
-            text,
-            status: *progress,
-            hold: *hold,
-            pane: *pane,
-            images: *images,
-            sent: *sent,
-        });
+        let listed =
+            messages.iter().map(|Message { id, pane, kind, from, to, text, images, sent, progress, hold }| Listed {
+                id: *id,
+                from,
+                to,
+                text,
+                status: *progress,
+                hold: *hold,
+                kind: *kind,
+                pane: *pane,
+                images: *images,
+                sent: *sent,
+            });
         return print_json(&listed.collect::<Vec<_>>());
     }
     let heading = ["ID", "FROM", "TO", "STATUS", "TEXT"].map(String::from);
@@ -140,5 +143,6 @@ fn reason(hold: Hold) -> &'static str {
         Hold::Unknown => "the state is unknown",
         Hold::Draft => "you have a draft there",
         Hold::Unconfirmed => "the agent has not taken it",
+        Hold::Paused => "the agent is paused",
     }
 }

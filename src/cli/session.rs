@@ -232,8 +232,16 @@ fn start(connection: &mut Connection, new: New) -> Result<()> {
     let named = || std::path::absolute(new.repo.first().map_or(Path::new("."), PathBuf::as_path)).map(Site::Worktree);
     let site = new.place.site()?.map_or_else(named, Ok)?;
     let (name, prompt, choice) = (new.title, new.prompt, new.agent.into());
-    let mut draft =
-        Draft { workspace, name, prompt, choice, site, approvals: new.approvals, despite_memory: new.force };
+    let mut draft = Draft {
+        workspace,
+        name,
+        prompt,
+        choice,
+        profile: None,
+        site,
+        approvals: new.approvals,
+        despite_memory: new.force,
+    };
     let mut reply = ask(connection, SessionRequest::New(Box::new(draft.clone())))?;
     if let Some(SessionReply::ShortOfMemory { needed_bytes, available_bytes }) = reply {
         let [needed, available] = [needed_bytes, available_bytes].map(session_list::size);

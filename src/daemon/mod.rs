@@ -5,6 +5,7 @@
 
 mod agents;
 mod approvals;
+mod bus;
 mod checkup;
 mod clients;
 mod connection;
@@ -16,6 +17,7 @@ mod launch;
 mod lifetime;
 mod log;
 mod mail;
+mod mcp;
 mod notifications;
 mod outbox;
 mod pane;
@@ -27,6 +29,7 @@ mod sessions;
 mod settings;
 mod sizes;
 mod tasks;
+mod teams;
 mod usage;
 
 use std::mem::ManuallyDrop;

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use crate::base::PaneId;
-use crate::protocol::{AgentRequest, MailRequest, PolicyRequest, Request, SessionRequest};
+use crate::protocol::{AgentRequest, BusRequest, MailRequest, PolicyRequest, Request, SessionRequest, TeamRequest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Caller {
@@ -47,6 +47,20 @@ pub fn check(request: &Request, caller: Caller) -> Result<()> {
         Request::Mail(request) => match request {
             MailRequest::List(_) | MailRequest::Transcript { .. } => return Ok(()),
             MailRequest::Send { .. } | MailRequest::DeliverNow(_) | MailRequest::Withdraw(_) => "type into panes",
+        },
+        Request::Team(request) => match request {
+            TeamRequest::Profiles(_) => return Ok(()),
+            TeamRequest::Save { .. } | TeamRequest::Delete(_) => "change profiles",
+            TeamRequest::Trust { .. } => "trust a repository",
+            TeamRequest::Member(..) => "change teams",
+            TeamRequest::Demo { .. } => "start sessions",
+        },
+        Request::Bus(_, request) => match request {
+            BusRequest::Look { .. } => return Ok(()),
+            BusRequest::AddTask(_) | BusRequest::EditTask(..) | BusRequest::SetStatus(..) => {
+                "change the board in the user's name"
+            }
+            BusRequest::Resume => "end a pause",
         },
         Request::Policy(PolicyRequest::Check { .. }) => return Ok(()),
         // It holds the commands of other sessions, and any secret in them.

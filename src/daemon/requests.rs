@@ -37,6 +37,8 @@ impl Daemon {
             Request::Agent(request) => return self.serve_agents(client, request, responder),
             Request::Policy(request) => return self.serve_policy(request, responder),
             Request::Mail(request) => return self.serve_mail(client, request, responder),
+            Request::Team(request) => return self.serve_teams(client, request, responder),
+            Request::Bus(session, request) => return self.serve_bus(client, session, request, responder),
 
             Request::NewPane { launch, placement } => self.new_pane(client, launch, placement).map(Reply::Pane),
             Request::ListPanes => Ok(Reply::Panes(self.list_panes())),

@@ -1,4 +1,4 @@
-//! Text that waits to be typed into an agent.
+//! Messages for agents: the user's, which are typed, and those of a team's bus, which are fetched.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,9 @@ pub const LARGEST_IMAGE: usize = 20 << 20;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     pub id: MessageId,
+    /// The recipient's.
     pub pane: PaneId,
+    pub kind: Kind,
     pub from: String,
     pub to: String,
     pub text: String,
@@ -23,12 +25,23 @@ pub struct Message {
     pub hold: Option<Hold>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// From the user.
+    Typed,
+    /// From a teammate.
+    Mail,
+    /// From the bus itself, about a task or a worker.
+    Report,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Progress {
     Queued,
-    /// Pasted and submitted.
+    /// Pasted and submitted; or, on the bus, the agent has been told of it.
     Delivered,
     /// The agent has started on it.
     Read,
@@ -48,6 +61,8 @@ pub enum Hold {
     Draft,
     /// It was pasted, but the agent gave no sign of taking it.
     Unconfirmed,
+    /// It and a teammate answered each other without end.
+    Paused,
 }
 
 /// Leaves line feeds and tabs as the only control characters. Colours go, and the others become their symbols.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::agent::{AgentChoice, Conversation};
 use super::approval::Level;
 use super::pane::State;
+use super::team::Team;
 use crate::base::{PaneId, SessionId, Time, WorkspaceId};
 
 /// How many ports each session has to itself.
@@ -48,6 +49,9 @@ pub struct Session {
     pub created: Time,
     /// When a window last turned to it or away from it.
     pub shown: Option<Time>,
+    /// Set where it was made from a profile.
+    #[serde(default)]
+    pub team: Option<Team>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,6 +96,20 @@ pub struct Member {
     pub pane: PaneId,
     pub choice: AgentChoice,
     pub conversation: Option<Conversation>,
+    #[serde(default)]
+    pub seat: Seat,
+}
+
+/// A member's place in a team. Outside one it is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Seat {
+    pub role: String,
+    pub capabilities: Vec<String>,
+    /// Its own worktrees. With none, it works in the session's.
+    pub checkouts: Vec<Checkout>,
+    /// It starts only for mail, for a task, or when the user wakes it.
+    pub lazy: bool,
 }
 
 /// Where a session should work.
@@ -112,7 +130,10 @@ pub struct Draft {
     pub workspace: WorkspaceId,
     pub name: Option<String>,
     pub prompt: Option<String>,
+    /// With a profile, it is for the roles that name no agent.
     pub choice: AgentChoice,
+    /// The name of the profile to make a team from. The prompt goes to its lead.
+    pub profile: Option<String>,
     pub site: Site,
     pub approvals: Option<Level>,
     /// Start it even if memory is short.
@@ -180,6 +201,16 @@ impl Session {
 
     pub fn member(&self, pane: PaneId) -> Option<&Member> {
         self.members.iter().find(|member| member.pane == pane)
+    }
+
+    /// Where a member works.
+    pub fn checkouts_of<'own>(&'own self, member: &'own Member) -> &'own [Checkout] {
+        if member.seat.checkouts.is_empty() { &self.checkouts } else { &member.seat.checkouts }
+    }
+
+    /// The team, if its members use TeamBus.
+    pub fn bus_team(&self) -> Option<&Team> {
+        self.team.as_ref().filter(|team| !team.rules.native)
     }
 
     /// That of the member which most wants a look. A member with no pane has `Exited`.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::DaemonStatus;
 
 /// Rises whenever a message, or a type inside one, changes its encoding.
-pub const PROTOCOL: u32 = 2;
+pub const PROTOCOL: u32 = 3;
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AgentReply, AgentRequest, MailReply, MailRequest, PolicyReply, PolicyRequest, SessionReply, SessionRequest,
+    AgentReply, AgentRequest, BusReply, BusRequest, MailReply, MailRequest, PolicyReply, PolicyRequest, SessionReply,
+    SessionRequest, TeamReply, TeamRequest,
 };
 use crate::base::{PaneId, SessionId};
 use crate::config::{Change, Settings};
@@ -103,6 +104,8 @@ pub enum Request {
     Agent(AgentRequest),
     Mail(MailRequest),
     Policy(PolicyRequest),
+    Team(TeamRequest),
+    Bus(SessionId, BusRequest),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,6 +142,8 @@ pub enum Reply {
     Agent(AgentReply),
     Mail(MailReply),
     Policy(PolicyReply),
+    Team(TeamReply),
+    Bus(BusReply),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ mod answers;
 mod conversations;
 mod hooks;
 mod recognition;
+mod routes;
 mod starting;
 
 use std::collections::BTreeMap;

@@ -12,7 +12,7 @@ use rusqlite::{OptionalExtension, Row, params};
 use crate::agents::delivery::{Letter, image_extension};
 use crate::base::{MessageId, PaneId, SessionId, Time};
 use crate::host::files;
-use crate::model::mail::{Message, Progress};
+use crate::model::mail::{Kind, Message, Progress};
 use crate::store::Database;
 
 /// For one agent, of the messages that wait, and again of those that are delivered.
@@ -88,6 +88,7 @@ pub fn list(database: &Database, pane: PaneId) -> Result<Vec<Message>> {
         Ok(Message {
             id: MessageId(row.get("id")?),
             pane,
+            kind: Kind::Typed,
             from: row.get("sender")?,
             to: row.get("recipient")?,
             text: row.get("text")?,

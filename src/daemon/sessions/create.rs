@@ -25,7 +25,7 @@ pub struct Prepared {
 }
 
 pub async fn session(link: &Link, client: ClientId, draft: Draft, environment: Environment) -> Result<SessionReply> {
-    let Draft { workspace, name, prompt, choice, site, approvals, despite_memory } = draft;
+    let Draft { workspace, name, prompt, choice, profile: _, site, approvals, despite_memory } = draft;
     let name = name.as_deref().map(naming::name).transpose()?.flatten();
     let prompt = prompt.filter(|prompt| !prompt.trim().is_empty());
     let prompt = prompt.map(|prompt| mail::check(&prompt, &[])).transpose()?;
@@ -58,6 +58,7 @@ pub async fn session(link: &Link, client: ClientId, draft: Draft, environment: E
             first_port,
             created,
             shown: None,
+            team: None,
         };
         Ok(daemon.store.call(|database| records::add_session(database, session)))
     });
@@ -158,7 +159,7 @@ impl Daemon {
         let pane = self.panes.next_id();
         self.panes.reserve(pane);
         let name = naming::unused(&choice.agent, |name| others.iter().any(|other| other.name == name));
-        Member { name, pane, choice, conversation: None }
+        Member { name, pane, choice, conversation: None, seat: Default::default() }
     }
 
     fn provider(&self, git: Git) -> Provider {

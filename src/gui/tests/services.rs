@@ -36,11 +36,18 @@ pub fn session(id: u32, title: &str) -> Session {
         pinned: false,
         phase: Phase::Open,
         checkouts: vec![Checkout { path, branch, worktree: Some(worktree), missing: false, setup: None }],
-        members: vec![Member { name: "pretend".into(), pane: PaneId(id), choice, conversation: None }],
+        members: vec![Member {
+            name: "pretend".into(),
+            pane: PaneId(id),
+            choice,
+            conversation: None,
+            seat: Default::default(),
+        }],
         approvals: None,
         first_port: None,
         created: Time::default(),
         shown: None,
+        team: None,
     }
 }
 
@@ -92,6 +99,7 @@ pub fn queue(texts: &[&str]) -> Reply {
     let message = |(id, text): (u32, &&str)| Message {
         id: MessageId(id),
         pane: FIRST,
+        kind: crate::model::mail::Kind::Typed,
         from: "user".into(),
         to: "pretend".into(),
         text: (*text).into(),

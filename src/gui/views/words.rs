@@ -61,6 +61,7 @@ pub fn hold(hold: Hold) -> String {
         Hold::Unknown => message!("hold-unknown"),
         Hold::Draft => message!("hold-draft"),
         Hold::Unconfirmed => message!("hold-unconfirmed"),
+        Hold::Paused => message!("hold-paused"),
     }
 }
 

@@ -276,6 +276,7 @@ impl Launcher {
             name: None,
             prompt: filled(self.prompt.take()),
             choice: self.take_choice(),
+            profile: None,
             site,
             approvals: self.approvals.take(),
             despite_memory: std::mem::take(&mut self.despite_memory),
