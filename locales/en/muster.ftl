@@ -30,6 +30,13 @@ empty-session = Nothing runs in this session.
 empty-missing = Its worktree is gone. Restoring makes it again.
 empty-first-step = New shell
 
+## Pages
+
+page-workbench = Workbench
+page-wall = Wall
+page-board = Board
+page-mailbox = Mailbox
+
 ## States
 
 state-idle = Idle
@@ -387,6 +394,10 @@ action-palette = Search or run a command
 action-switch-pane = Go to pane
 action-next-attention = Go to the next pane that needs you
 action-needs-you = Show all that needs you
+action-workbench = Show the workbench
+action-wall = Show the wall of all agents
+action-board = Show the task board
+action-mailbox = Show the mailbox
 action-new-session = New session
 action-switch-session = Switch session or worktree
 action-next-session = Session: Next

@@ -15,7 +15,7 @@ use crate::host::pty::PtySize;
 use crate::model::layout::{Desk, LayoutCommand, Place, Preset, Viewport};
 use crate::model::pane::Launch;
 use crate::model::screen::GridSize;
-use crate::protocol::{Event, Opening, Placement};
+use crate::protocol::{Cover, Event, Opening, Placement};
 
 /// A desk and its window.
 #[derive(Clone)]
@@ -45,6 +45,8 @@ pub struct Desks {
     seats: BTreeMap<DeskId, Seat>,
     /// The panes whose programs were last told that they have the focus.
     focused_panes: BTreeSet<PaneId>,
+    /// Of the windows that show another page than their desk.
+    covers: BTreeMap<ClientId, Cover>,
     last_id: u32,
     last_use: u64,
 }
@@ -111,12 +113,20 @@ impl Desks {
 
     /// The windows that have the keyboard, each with its focused pane.
     pub fn focus(&self) -> impl Iterator<Item = (ClientId, PaneId)> {
-        self.iter().filter(|seat| seat.focused).filter_map(|seat| seat.window.zip(seat.desk.focused()))
+        let focus = |seat: &Seat| self.cover_of(seat).map_or_else(|| seat.desk.focused(), |cover| cover.focus);
+        self.iter().filter(|seat| seat.focused).filter_map(move |seat| seat.window.zip(focus(seat)))
+    }
+
+    pub fn cover_of(&self, seat: &Seat) -> Option<&Cover> {
+        self.covers.get(&seat.window?)
     }
 
     /// The panes that the windows with the keyboard show.
     pub fn in_sight(&self) -> impl Iterator<Item = PaneId> {
-        self.iter().filter(|seat| seat.focused).flat_map(|seat| seat.desk.tiles(&seat.viewport)).map(|tile| tile.pane)
+        self.iter().filter(|seat| seat.focused).flat_map(|seat| match self.cover_of(seat) {
+            Some(cover) => cover.in_sight.clone(),
+            None => seat.desk.tiles(&seat.viewport).iter().map(|tile| tile.pane).collect(),
+        })
     }
 
     pub fn closes_ended(&self, pane: PaneId) -> bool {
@@ -360,7 +370,16 @@ impl Daemon {
         Ok(())
     }
 
+    pub(super) fn cover_desk(&mut self, client: ClientId, cover: Option<Cover>) -> Result<()> {
+        self.desks.window_mut(client)?;
+        self.desks.covers.remove(&client);
+        self.desks.covers.extend(cover.map(|cover| (client, cover)));
+        self.update_focus();
+        Ok(())
+    }
+
     pub(super) fn window_left(&mut self, client: ClientId) {
+        self.desks.covers.remove(&client);
         let now = self.desks.next_use();
         if let Ok(seat) = self.desks.window_mut(client) {
             (seat.window, seat.focused, seat.used) = (None, false, now);

@@ -233,6 +233,7 @@ impl Daemon {
             && let Some(seat) = self.desks.of_window(client)
             && *sized_by != seat.desk.id
             && seat.desk.contains(id)
+            && self.desks.cover_of(seat).is_none()
         {
             *sized_by = seat.desk.id;
             self.apply_sizes();

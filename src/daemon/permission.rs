@@ -66,7 +66,9 @@ pub fn check(request: &Request, caller: Caller) -> Result<()> {
         // It holds the commands of other sessions, and any secret in them.
         Request::Policy(PolicyRequest::Log { .. }) => "read the log of decisions",
         // These concern only a window that the caller has opened already.
-        Request::SetViewport(_) | Request::WindowFocus(_) | Request::Answered { .. } => return Ok(()),
+        Request::SetViewport(_) | Request::WindowFocus(_) | Request::CoverDesk(_) | Request::Answered { .. } => {
+            return Ok(());
+        }
         Request::Input { .. } => "type into panes",
         Request::NewPane { .. } => "start panes",
         Request::ClosePanes { .. } => "close panes",

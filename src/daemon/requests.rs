@@ -47,6 +47,7 @@ impl Daemon {
             Request::Show(pane) => done(self.show(client, pane)),
             Request::SetViewport(viewport) => done(self.set_viewport(client, viewport)),
             Request::WindowFocus(focused) => done(self.set_window_focus(client, focused)),
+            Request::CoverDesk(cover) => done(self.cover_desk(client, cover)),
             Request::ChangeSettings(changes) => done(self.change_settings(&changes)),
             Request::Status => Ok(Reply::Status(self.status())),
             Request::Stop { force } => done(self.stop(force)),

@@ -1,5 +1,6 @@
 //! The things that a pointer can be over.
 
+use super::views::pages::Page;
 use crate::base::geometry::Axis;
 use crate::base::{MessageId, PaneId, SessionId, WorkspaceId};
 use crate::model::action::Action;
@@ -12,6 +13,7 @@ pub enum Target {
     StatusAction(Action),
     /// Focuses the pane first.
     PaneAction(PaneId, Action),
+    Page(Page),
     Tab(usize),
     /// The arrow that leads to this tab, which is out of view.
     TabPage(usize),

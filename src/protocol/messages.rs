@@ -82,6 +82,8 @@ pub enum Request {
     },
     SetViewport(Viewport),
     WindowFocus(bool),
+    /// The window shows another page in place of its desk, or with `None` the desk again.
+    CoverDesk(Option<Cover>),
     /// The panes whose screens this client wants, in place of the earlier list. A newly watched one starts afresh.
     Watch(Vec<PaneId>),
     /// Allows one `Screens` event, which comes as soon as there is something to say.
@@ -106,6 +108,13 @@ pub enum Request {
     Policy(PolicyRequest),
     Team(TeamRequest),
     Bus(SessionId, BusRequest),
+}
+
+/// What a window shows of panes while its desk is hidden.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cover {
+    pub focus: Option<PaneId>,
+    pub in_sight: Vec<PaneId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -186,7 +186,8 @@ impl Daemon {
                 let is_seen = |pane: &Pane| pane.info.state() == State::Idle || pane.info.since <= seen;
                 let pane = self.panes.get(member.pane).ok().filter(|pane| self.rests(pane) && is_seen(pane))?;
                 let rested = Time::now().since(pane.info.since.max(seen));
-                (!pane.is_stopping()).then(|| (member.pane, patience.saturating_sub(rested)))
+                let is_attended = self.desks.focus().any(|(_, focused)| focused == member.pane);
+                (!pane.is_stopping() && !is_attended).then(|| (member.pane, patience.saturating_sub(rested)))
             })
         })
     }

@@ -5,6 +5,7 @@ mod drawing;
 mod input;
 mod launching;
 mod order;
+mod pages;
 mod random;
 mod reading;
 mod services;

@@ -152,6 +152,7 @@ fn nothing_panics_loops_or_keeps_the_keyboard() {
             rig.press("escape");
             answer_all(&mut rig, &mut random);
         }
+        rig.stage.workbench.run(Action::Workbench);
         rig.press("x");
         rig.desk.panes().into_iter().for_each(|pane| rig.describe(pane, "", Status::default()));
         assert_eq!(rig.typed.last(), Some(&b'x'), "Esc leads back to the program");

@@ -2,7 +2,9 @@
 
 use accesskit::Role;
 
+use super::pages::{self, Page};
 use super::{Context, Plan, action_keys, action_label, action_verb, sessions, state, words};
+use crate::base::PaneId;
 use crate::base::geometry::{Direction, Rect};
 use crate::client::Mirror;
 use crate::gui::target::Target;
@@ -16,6 +18,9 @@ use crate::model::layout::{Desk, Tab};
 use crate::model::pane::State;
 use crate::model::session::{PORTS, Phase, Session};
 
+/// In a narrower window the pages' tabs are icons, which leaves the desk's tabs their room.
+const WIDE: f32 = 1240.0;
+
 /// The folder stands in for a missing name, since a program's title changes too often to find a tab by.
 pub fn tab_name(mirror: &Mirror, tab: &Tab) -> String {
     let unnamed = |pane| match sessions::of_pane(mirror, pane) {
@@ -25,18 +30,25 @@ pub fn tab_name(mirror: &Mirror, tab: &Tab) -> String {
     tab.name.clone().or_else(|| mirror.panes.get(&tab.focus).map(unnamed)).unwrap_or_default()
 }
 
-pub fn paint_top(painter: &mut Painter<'_>, plan: &Plan, mirror: &Mirror, desk: &Desk) {
+pub fn paint_top(painter: &mut Painter<'_>, plan: &Plan, mirror: &Mirror, desk: &Desk, page: Page) {
     let theme = painter.theme;
     let keymap = &mirror.settings.keymap;
     let mut room = painter.inset(plan.top_bar, 6.0, 6.0);
-    let brand_width = if desk.sidebar { plan.viewport.sidebar_width } else { painter.pixels(116.0) };
+    let wide = plan.top_bar.width >= painter.pixels(WIDE);
+    let least = painter.pixels(if wide { 116.0 } else { 64.0 + pages::ICON_TABS });
+    let brand_width = if desk.sidebar { plan.viewport.sidebar_width.max(least) } else { least };
     let mut brand = room.cut(Direction::Left, brand_width);
     let logo = painter.cut(&mut brand, Direction::Left, 30.0);
     icon::paint(painter, logo, Icon::Logo, theme.accent);
     painter.cut(&mut brand, Direction::Right, 8.0);
-    let toggle = Action::ToggleSidebar;
-    icon_button(painter, &mut brand, Direction::Right, Icon::Sidebar, Target::Action(toggle), action_label(toggle));
-    painter.label(&mut brand, Direction::Left, &Label::new(message!("product"), theme.text).strong(), 0.0);
+    if page == Page::Workbench {
+        let toggle = Action::ToggleSidebar;
+        icon_button(painter, &mut brand, Direction::Right, Icon::Sidebar, Target::Action(toggle), action_label(toggle));
+    }
+    if wide {
+        painter.label(&mut brand, Direction::Left, &Label::new(message!("product"), theme.text).strong(), 0.0);
+    }
+    pages::paint_tabs(painter, if wide { &mut room } else { &mut brand }, page, wide);
 
     let roomy = room.width > painter.pixels(820.0);
     let search = Button {
@@ -63,6 +75,15 @@ pub fn paint_top(painter: &mut Painter<'_>, plan: &Plan, mirror: &Mirror, desk: 
         attention.paint(painter, &mut room, Direction::Right);
     }
 
+    if page != Page::Workbench {
+        let name = Label::new(if wide { String::new() } else { page.name() }, theme.text).strong();
+        return painter.label(&mut room, Direction::Left, &name, 0.0);
+    }
+    if wide {
+        let mut between = painter.cut(&mut room, Direction::Left, 17.0);
+        between = painter.inset(between, 7.0, 5.0);
+        painter.rule(&mut between, Direction::Left);
+    }
     let describe = |tab: &Tab| tabs::Tab {
         name: tab_name(mirror, tab),
         icon: state::most_urgent(tab.panes().iter().filter_map(|pane| Some(mirror.panes.get(pane)?.state())))
@@ -87,7 +108,13 @@ pub struct Hint {
     pub text: String,
 }
 
-pub fn paint_status(painter: &mut Painter<'_>, plan: &Plan, context: &Context<'_>, hint: Option<Hint>) {
+pub fn paint_status(
+    painter: &mut Painter<'_>,
+    plan: &Plan,
+    context: &Context<'_>,
+    focus: Option<PaneId>,
+    hint: Option<Hint>,
+) {
     let (theme, mirror) = (painter.theme, context.mirror);
     let small = |text: String, color| Label::new(text, color).size(SMALL);
     let mut room = painter.inset(plan.status_bar, 16.0, 0.0);
@@ -102,7 +129,7 @@ pub fn paint_status(painter: &mut Painter<'_>, plan: &Plan, context: &Context<'_
             painter.cut(&mut room, Direction::Right, 10.0);
         }
     }
-    let focused = mirror.focused().and_then(|pane| mirror.panes.get(&pane));
+    let focused = focus.and_then(|pane| mirror.panes.get(&pane));
     match (hint, &mirror.settings_problem, focused) {
         (Some(Hint { mode, text }), ..) => {
             painter.label(&mut room, Direction::Left, &small(mode, theme.accent).strong(), 12.0);

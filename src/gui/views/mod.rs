@@ -7,6 +7,7 @@ pub mod find;
 pub mod inbox;
 pub mod launcher;
 pub mod overview;
+pub mod pages;
 pub mod palette;
 pub mod sessions;
 pub mod sidebar;

@@ -27,6 +27,9 @@ pub enum Icon {
     Pin,
     Archive,
     Checkbox(bool),
+    Tiles,
+    Columns,
+    Envelope,
 }
 
 /// Strokes are given on a square of this many units, each one logical pixel.
@@ -88,6 +91,20 @@ pub fn paint(painter: &mut Painter<'_>, slot: Rect, icon: Icon, color: Rgb) {
             [1.5, 8.5, 8.5, 8.5],
             [4.0, 5.0, 6.0, 5.0],
         ],
+        Icon::Columns => &[[1.0, 0.8, 1.0, 9.2], [5.0, 0.8, 5.0, 4.6], [9.0, 0.8, 9.0, 7.0]],
+        Icon::Envelope => {
+            painter.outline(painter.inset(square, -2.0, 0.0), 2.0, color);
+            &[[0.4, 2.6, 5.0, 5.8], [5.0, 5.8, 9.6, 2.6]]
+        }
+        Icon::Tiles => {
+            let (frame, tile) = (painter.inset(square, -1.0, -1.0), painter.pixels(5.0));
+            for x in [frame.x, frame.right() - tile] {
+                for y in [frame.y, frame.bottom() - tile] {
+                    painter.fill(Rect::new(x, y, tile, tile), 1.0, color);
+                }
+            }
+            return;
+        }
         Icon::Checkbox(marked) => {
             let frame = painter.inset(square, -2.0, -2.0);
             if marked {

@@ -8,6 +8,7 @@ use crate::base::PaneId;
 use crate::base::geometry::Direction::{Down, Left, Right, Up};
 use crate::gui::terminal::line::{is_safe_to_open, visible_links};
 use crate::gui::views::choice::{self, Candidate, Choice};
+use crate::gui::views::pages::Page;
 use crate::gui::views::palette::{Kind, Palette};
 use crate::gui::views::sessions;
 use crate::message;
@@ -24,11 +25,15 @@ impl Workbench {
 
     /// `pane` is the one that has the focus, or is about to have it.
     pub(super) fn run_on(&mut self, pane: Option<PaneId>, action: Action) {
-        self.run_for(self.subject_here(pane), action);
+        let subject = if self.page == Page::Workbench { self.subject_here(pane) } else { self.page_subject() };
+        self.run_for(Subject { pane, ..subject }, action);
     }
 
     pub(super) fn run_for(&mut self, subject: Subject, action: Action) {
         self.chrome_changed = true;
+        if self.page_action(action) {
+            return;
+        }
         let pane = subject.pane;
         let (active, tabs) = self.mirror.desk.as_ref().map_or((0, 0), |desk| (desk.active, desk.tabs.len()));
         let settings = std::sync::Arc::clone(&self.mirror.settings);
@@ -59,6 +64,10 @@ impl Workbench {
             Action::NextAttention => self.go_to_next_blocked(),
             Action::NeedsYou => self.open_inbox(pane),
             Action::RecentNotes => self.show_notes(),
+            Action::Workbench => self.show_page(Page::Workbench),
+            Action::Wall => self.show_page(Page::Wall),
+            Action::Board => self.show_page(Page::Board),
+            Action::Mailbox => self.show_page(Page::Mailbox),
 
             Action::NewSession => self.open_launcher(subject.workspace, None),
             Action::SwitchSession => {
@@ -155,6 +164,13 @@ impl Workbench {
         }
     }
 
+    /// The action of the page that is on view leads back to the workbench.
+    fn show_page(&mut self, page: Page) {
+        let back = self.page == page && !self.is_covered();
+        self.uncover();
+        self.turn_to(if back { Page::Workbench } else { page });
+    }
+
     pub(super) fn lay_out(&mut self, command: LayoutCommand) {
         self.change_desk(Request::Layout(command));
     }
@@ -176,6 +192,7 @@ impl Workbench {
     }
 
     fn start_pane(&mut self, command: Vec<std::ffi::OsString>, place: Place) {
+        self.turn_to(Page::Workbench);
         let launch = Launch { command, environment: self.environment.clone(), ..Launch::default() };
         self.change_desk(Request::NewPane { launch, placement: Placement::Desk(place) });
     }

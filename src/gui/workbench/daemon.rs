@@ -8,6 +8,7 @@ use super::replies::Wanted;
 use super::sheets::Sheet;
 use super::{Board, Effect, Workbench};
 use crate::base::PaneId;
+use crate::gui::views::pages::Page;
 use crate::gui::views::state;
 use crate::gui::widgets::toast::Toast;
 use crate::message;
@@ -106,12 +107,18 @@ impl Workbench {
         if matches!(&event, Event::Desk(desk) if self.declines(desk)) {
             return;
         }
+        if !matches!(event, Event::Screens { .. }) {
+            self.page_event(&event);
+        }
         self.notice_change(&event);
         match self.mirror.apply(event) {
             None if rearranges => self.arrange(),
             None if resets => self.palette = Arc::new(self.mirror.settings.theme.palette.clone()),
             Some(Event::DeskClosed) => self.effects.push(Effect::Close),
-            Some(Event::Raise) => self.effects.push(Effect::Raise),
+            Some(Event::Raise) => {
+                self.turn_to(Page::Workbench);
+                self.effects.push(Effect::Raise);
+            }
             Some(Event::Clipboard(text)) => self.effects.push(Effect::Copy(Board::Clipboard, text)),
             Some(Event::Failed(cause)) => self.fail(message!("request-failed"), cause),
             Some(Event::Notice { pane, notice, .. }) => self.notice(pane, notice),
@@ -204,7 +211,7 @@ impl Workbench {
         match notice {
             Notice::Bell => {}
             // The person is looking at that pane already.
-            Notice::Notification { .. } if self.focused && self.mirror.focused() == Some(pane) => {}
+            Notice::Notification { .. } if self.focused && self.focus() == Some(pane) => {}
             Notice::Notification { title, body } => {
                 // The pane's name comes first, so that a program cannot pass its text off as Muster's.
                 let title =

@@ -143,7 +143,7 @@ impl Workbench {
                 Some(Gesture::Key(event)) => {
                     (matches!(event.chord.key, Key::Enter | Key::Escape | Key::Up | Key::Down) && unsearched())
                         || (matches!(event.chord.key, Key::Enter | Key::Tab) && self.is_completing())
-                        || self.mirror.focused().is_some_and(|pane| self.is_selecting(pane) && self.awaits_screen(pane))
+                        || self.focus().is_some_and(|pane| self.is_selecting(pane) && self.awaits_screen(pane))
                 }
                 _ => false,
             }

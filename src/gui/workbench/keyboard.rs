@@ -6,6 +6,7 @@ use super::sheets::Sheet;
 use super::{Board, Effect, Mode, Workbench};
 use crate::base::PaneId;
 use crate::config::KeyContext;
+use crate::gui::views::pages::Page;
 use crate::gui::views::state;
 use crate::gui::widgets::text_field::{Edit, LONGEST_AREA, TextField};
 use crate::message;
@@ -58,13 +59,10 @@ fn leads_on(action: Action) -> bool {
 impl Workbench {
     /// Returns whether the key went to a program.
     pub(super) fn on_key(&mut self, event: KeyEvent) -> bool {
-        let (key, focus) = (event.chord.key, self.mirror.focused());
+        let (key, focus) = (event.chord.key, self.focus());
         if event.phase == KeyPhase::Release {
             if let Some(Held { pane, .. }) = self.held.remove(&key).filter(|held| self.is_running(held.pane)) {
-                self.send(Request::Input {
-                    pane: Some(pane).filter(|_| focus != Some(pane)),
-                    input: Input::Key(event),
-                });
+                self.send_input(Some(pane).filter(|_| focus != Some(pane)), Input::Key(event));
             }
             return false;
         }
@@ -75,7 +73,7 @@ impl Workbench {
         if matches!(key, Key::Modifier { .. }) {
             if let Some(pane) = focus.filter(|pane| self.program_has_keys() && self.is_running(*pane)) {
                 self.held.insert(key, Held { pane, repeats: false });
-                self.send(Request::Input { pane: None, input: Input::Key(event) });
+                self.send_input(None, Input::Key(event));
             }
             return false;
         }
@@ -152,20 +150,26 @@ impl Workbench {
             }
             return true;
         }
-        let focus = self.mirror.focused().filter(|_| self.mode == Mode::Normal && !self.is_covered());
-        let Some(pane) = focus else { return true };
+        if self.mode != Mode::Normal || self.is_covered() {
+            return true;
+        }
+        let focus = self.focus();
         if self.is_finding() {
             if !self.edit(event) {
                 self.find_key(chord);
             }
-        } else if self.is_selecting(pane) {
+        } else if let Some(pane) = focus.filter(|pane| self.is_selecting(*pane)) {
             self.caret_key(pane, event);
-        } else if let Some(ended) = self.mirror.panes.get(&pane).filter(|pane| pane.exit.is_some()) {
+        } else if self.page_has_keys() {
+            if !self.page_key(event) {
+                self.edit(event);
+            }
+        } else if let Some(ended) = focus.and_then(|pane| self.mirror.panes.get(&pane)).filter(|it| it.exit.is_some()) {
             if chord.key == Key::Enter && event.phase == KeyPhase::Press {
                 self.run(if state::wakes(&self.mirror, ended) { Action::WakeAgent } else { Action::ClosePane });
             }
         } else {
-            return false;
+            return focus.is_none();
         }
         true
     }
@@ -180,32 +184,34 @@ impl Workbench {
 
     /// Shift with a paging key scrolls, except where there is no history to scroll or a field to select in.
     fn belongs_to_focus(&self, chord: Chord) -> bool {
-        let alternate = || Some(self.mirror.screens.get(&self.mirror.focused()?)?.header.alternate);
+        let alternate = || Some(self.mirror.screens.get(&self.focus()?)?.header.alternate);
         chord.modifiers == Modifiers::SHIFT
             && match chord.key {
-                Key::Home | Key::End => self.is_finding() || alternate() == Some(true),
+                Key::Home | Key::End => self.is_finding() || self.focus().is_none() || alternate() == Some(true),
                 Key::PageUp | Key::PageDown => alternate() == Some(true),
                 _ => false,
             }
     }
 
     pub(super) fn is_finding(&self) -> bool {
-        self.find.as_ref().is_some_and(|find| Some(find.pane) == self.mirror.focused())
+        self.find.as_ref().is_some_and(|find| Some(find.pane) == self.focus())
     }
 
     pub(super) fn program_has_keys(&self) -> bool {
-        let reading = self.is_finding() || self.mirror.focused().is_none_or(|pane| self.is_selecting(pane));
-        !self.is_covered() && self.mode == Mode::Normal && !reading
+        let reading = self.is_finding() || self.focus().is_none_or(|pane| self.is_selecting(pane));
+        !self.is_covered() && self.mode == Mode::Normal && !reading && !self.page_has_keys()
     }
 
     pub(super) fn field(&mut self) -> Option<&mut TextField> {
-        let finding = self.is_finding();
+        if !self.is_covered() && !self.is_finding() {
+            return self.page_field();
+        }
         match &mut self.modal {
             Some(Modal::Palette(palette)) => Some(&mut palette.field),
             Some(Modal::Dialog(form, _)) => form.text_field(),
             Some(Modal::Menu(..)) => None,
             None if !self.sheets.stack.is_empty() => self.sheets.field(),
-            None => self.find.as_mut().filter(|_| finding).map(|find| &mut find.field),
+            None => self.find.as_mut().map(|find| &mut find.field),
         }
     }
 
@@ -227,13 +233,14 @@ impl Workbench {
         match self.sheets.stack.last_mut() {
             Some(Sheet::Transcript(transcript)) => transcript.search(),
             Some(&mut Sheet::Composer(pane)) => self.ask_for_files(pane),
+            None if self.modal.is_none() => self.page_field_changed(),
             _ => {}
         }
     }
 
     /// With no pane named, the text goes where keys go now.
     pub(super) fn ask_to_paste(&mut self, board: Board, pane: Option<PaneId>) {
-        let pane = pane.or(self.mirror.focused().filter(|_| self.program_has_keys()));
+        let pane = pane.or(self.focus().filter(|_| self.program_has_keys()));
         let ticket = self.ticket_for(Pending::Paste(pane));
         let takes_images = board == Board::Clipboard && self.modal.is_none() && self.composing().is_some();
         self.effects.push(if takes_images { Effect::PasteTextOrImage(ticket) } else { Effect::Paste(board, ticket) });
@@ -273,13 +280,21 @@ impl Workbench {
 
     /// Typing returns to the live end of the pane.
     fn type_into(&mut self, pane: Option<PaneId>, input: Input) {
-        if let Some(reader) = pane.or(self.mirror.focused()).and_then(|pane| self.readers.get_mut(&pane)) {
+        if let Some(reader) = pane.or(self.focus()).and_then(|pane| self.readers.get_mut(&pane)) {
             self.chrome_changed |= reader.is_scrolled();
             self.cells_changed |= reader.selection.take().is_some();
             reader.follow_output();
         }
         // The daemon moves the focus to a session once it is made, and keys that are on their way must not follow.
-        let pane = pane.or(self.mirror.focused().filter(|_| !self.making().is_empty()));
-        self.send(Request::Input { pane, input });
+        let pane = pane.or(self.focus().filter(|_| !self.making().is_empty()));
+        self.send_input(pane, input);
+    }
+
+    /// With no pane named, the daemon takes the desk's focused one, which another page hides.
+    fn send_input(&mut self, pane: Option<PaneId>, input: Input) {
+        if self.page == Page::Workbench || pane.or(self.focus()).is_some() {
+            let pane = pane.or(self.focus().filter(|_| self.page != Page::Workbench));
+            self.send(Request::Input { pane, input });
+        }
     }
 }

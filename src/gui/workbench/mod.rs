@@ -5,6 +5,7 @@ mod daemon;
 mod gestures;
 mod keyboard;
 mod modal;
+mod pages;
 mod paint;
 mod places;
 mod pointer;
@@ -30,6 +31,7 @@ use self::replies::Wanted;
 use self::sheets::Sheets;
 use super::terminal::reader::Reader;
 use super::views::find::Find;
+use super::views::pages::Page;
 use super::views::sidebar::Sidebar;
 use super::views::{Context, Plan, state};
 use super::widgets::toast::{Toast, Toasts};
@@ -41,7 +43,7 @@ use crate::model::color::Palette;
 use crate::model::input::{Key, Modifiers};
 use crate::model::layout::{Tile, Viewport};
 use crate::model::pane::Environment;
-use crate::protocol::{ClientMessage, Request};
+use crate::protocol::{ClientMessage, Cover, Request};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Board {
@@ -92,6 +94,9 @@ pub struct Workbench {
     /// Points added to the configured font size.
     font_zoom: f32,
     palette: Arc<Palette>,
+    page: Page,
+    /// What the daemon was last told of the page.
+    cover: Option<Cover>,
     tiles: Vec<Tile>,
     readers: HashMap<PaneId, Reader>,
     sidebar: Sidebar,
@@ -136,6 +141,8 @@ impl Workbench {
             scale: 1.0,
             plan: Plan::new(Size::default(), 1.0, Size::default()),
             font_zoom: 0.0,
+            page: Page::default(),
+            cover: None,
             tiles: Vec::new(),
             readers: HashMap::default(),
             sidebar: Sidebar::default(),
@@ -248,12 +255,17 @@ impl Workbench {
     /// Lays the tiles out again, and watches exactly the panes that are on view.
     fn arrange(&mut self) {
         self.chrome_changed = true;
-        self.tiles = self.mirror.desk.as_ref().map(|desk| desk.tiles(&self.plan.viewport)).unwrap_or_default();
+        self.tiles = self.page_tiles();
         let visible: Vec<_> = self.tiles.iter().map(|tile| tile.pane).collect();
         if self.mirror.watch(&visible) {
             self.readers.iter_mut().filter(|(pane, _)| !visible.contains(pane)).for_each(|(_, reader)| reader.hide());
             self.find.take_if(|find| !visible.contains(&find.pane));
             self.send(Request::Watch(visible));
+        }
+        let cover = self.page_cover();
+        if self.cover != cover {
+            self.cover.clone_from(&cover);
+            self.send(Request::CoverDesk(cover));
         }
     }
 }

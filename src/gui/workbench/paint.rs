@@ -16,6 +16,7 @@ use crate::gui::target::Target;
 use crate::gui::terminal::marks::{Emphasis, marks};
 use crate::gui::text::Typesetter;
 use crate::gui::views::bars::{self, Hint};
+use crate::gui::views::pages::Page;
 use crate::gui::views::tile::{self, TileView};
 use crate::gui::views::{action_keys, action_label, inbox, state};
 use crate::gui::widgets::painter::{Label, Painter};
@@ -47,7 +48,7 @@ impl Workbench {
 
     /// The focused pane comes first.
     pub fn grids(&self) -> Vec<Grid<'_>> {
-        let focus = self.mirror.focused();
+        let focus = self.focus();
         let mut grids = Vec::with_capacity(self.tiles.len());
         for tile in &self.tiles {
             let (Some(reader), Some(screen)) = (self.readers.get(&tile.pane), self.mirror.screens.get(&tile.pane))
@@ -83,7 +84,7 @@ impl Workbench {
 
     /// Where the focused program's cursor is, for an input method.
     pub fn cursor_rect(&self) -> Option<Rect> {
-        let pane = self.mirror.focused()?;
+        let pane = self.focus()?;
         let header = &self.mirror.screens.get(&pane)?.header;
         self.cell_rect(pane, Position { line: header.top + u64::from(header.cursor.row), column: header.cursor.column })
     }
@@ -93,17 +94,21 @@ impl Workbench {
         let mut painter = Painter::new(&settings.theme, typesetter, self.size, self.scale, self.pointer.hovered);
         let (plan, mirror) = (&self.plan, &self.mirror);
         let Some(desk) = &mirror.desk else { return painter.finish() };
-        bars::paint_top(&mut painter, plan, mirror, desk);
+        bars::paint_top(&mut painter, plan, mirror, desk, self.page);
         let context = &context(mirror, self.time, &self.environment);
-        bars::paint_status(&mut painter, plan, context, self.hint());
+        bars::paint_status(&mut painter, plan, context, self.focus(), self.hint());
         let mut area = plan.viewport.area;
-        if desk.sidebar {
+        if desk.sidebar && self.page == Page::Workbench {
             area.cut(Direction::Left, plan.viewport.sidebar_width);
-            self.sidebar.paint(&mut painter, plan.sidebar, context, desk);
         }
-        if self.tiles.is_empty() {
-            bars::paint_empty(&mut painter, area, mirror);
-        }
+        self.paint_page(&mut painter, area);
+        self.paint_overlays(&mut painter, area);
+        self.plan_repaint();
+        painter.finish()
+    }
+
+    pub(super) fn paint_tiles(&self, painter: &mut Painter<'_>, zoomed: bool) {
+        let (mirror, context) = (&self.mirror, &context(&self.mirror, self.time, &self.environment));
         for tile in &self.tiles {
             let Some(pane) = mirror.panes.get(&tile.pane) else { continue };
             let view = TileView {
@@ -111,11 +116,23 @@ impl Workbench {
                 frame: tile.frame,
                 pane,
                 reading: self.readers.get(&tile.pane).zip(mirror.screens.get(&tile.pane).map(|screen| &screen.header)),
-                focused: desk.focused() == Some(tile.pane),
-                zoomed: desk.tab().is_some_and(|tab| tab.zoomed),
+                focused: self.focus() == Some(tile.pane),
+                zoomed,
             };
-            view.paint(&mut painter, &plan.viewport);
+            view.paint(painter, &self.plan.viewport);
         }
+    }
+
+    pub(super) fn paint_desk(&mut self, painter: &mut Painter<'_>, area: Rect) {
+        let (plan, mirror) = (&self.plan, &self.mirror);
+        let Some(desk) = &mirror.desk else { return };
+        if desk.sidebar {
+            self.sidebar.paint(painter, plan.sidebar, &context(mirror, self.time, &self.environment), desk);
+        }
+        if self.tiles.is_empty() {
+            bars::paint_empty(painter, area, mirror);
+        }
+        self.paint_tiles(painter, desk.tab().is_some_and(|tab| tab.zoomed));
         for divider in desk.dividers(&plan.viewport) {
             if painter.region(
                 divider.gap,
@@ -124,12 +141,9 @@ impl Workbench {
                 message!("divider"),
             ) {
                 let (across, down) = if divider.axis == Axis::Horizontal { (2.0, 8.0) } else { (8.0, 2.0) };
-                painter.fill(painter.inset(divider.gap, across, down), 1.0, settings.theme.accent);
+                painter.fill(painter.inset(divider.gap, across, down), 1.0, painter.theme.accent);
             }
         }
-        self.paint_overlays(&mut painter, area);
-        self.plan_repaint();
-        painter.finish()
     }
 
     fn plan_repaint(&mut self) {
@@ -218,15 +232,16 @@ impl Workbench {
             }
             (_, _, Some((_, link))) => (message!("mode-link"), link.address.clone()),
             _ if self.is_finding() => (message!("mode-find"), message!("hint-find")),
-            _ if self.mirror.focused().is_some_and(|pane| self.is_selecting(pane)) => {
+            _ if self.focus().is_some_and(|pane| self.is_selecting(pane)) => {
                 (message!("mode-select"), message!("hint-select"))
             }
             (_, Some(Target::Action(action) | Target::PaneAction(_, action)), _) => {
                 (action_label(action), action_keys(keymap, action).unwrap_or_default())
             }
+            (_, Some(Target::Page(page)), _) => (page.name(), action_keys(keymap, page.action()).unwrap_or_default()),
             _ => match &self.making()[..] {
                 [] if self.is_changing_sessions() => (message!("sessions-busy"), String::new()),
-                [] => return None,
+                [] => return self.page_hint(),
                 tasks => (message!("mode-making"), tasks.join(", ")),
             },
         };

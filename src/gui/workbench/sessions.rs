@@ -6,6 +6,7 @@ use super::replies::Wanted;
 use super::sheets::Sheet;
 use crate::base::{PaneId, SessionId, WorkspaceId};
 use crate::gui::views::choice::{Candidate, Choice};
+use crate::gui::views::pages::Page;
 use crate::gui::views::palette::{Kind, Palette};
 use crate::gui::views::transcript::Transcript;
 use crate::gui::views::{sessions, state, words};
@@ -37,7 +38,7 @@ impl Workbench {
             Some(Sheet::Inbox(inbox)) => inbox.pane,
             Some(Sheet::Transcript(transcript)) => Some(transcript.pane),
             Some(Sheet::Composer(pane)) => Some(*pane),
-            Some(Sheet::Launcher | Sheet::Text(..)) | None => return self.subject_here(self.mirror.focused()),
+            Some(Sheet::Launcher | Sheet::Text(..)) | None => return self.page_subject(),
         };
         Subject { pane, ..Subject::default() }
     }
@@ -72,12 +73,18 @@ impl Workbench {
     }
 
     pub(super) fn go_to(&mut self, pane: PaneId) {
+        // Until its session is loaded, a member has no pane.
+        if let Some((session, _)) = self.member(pane).filter(|_| !self.mirror.panes.contains_key(&pane)) {
+            return self.show_session(Some(session.id));
+        }
+        self.turn_to(Page::Workbench);
         self.uncover();
         let session = self.mirror.panes.get(&pane).and_then(|pane| pane.session);
         self.want(Request::Show(pane), Wanted::Turn(session));
     }
 
     pub(super) fn show_session(&mut self, session: Option<SessionId>) {
+        self.turn_to(Page::Workbench);
         self.uncover();
         self.want_of_sessions(SessionRequest::Show(session), Wanted::Turn(session));
     }

@@ -84,7 +84,7 @@ impl Workbench {
         if self.program_has_mouse(pane) {
             self.readers.get_mut(&pane).into_iter().for_each(|reader| reader.selection = None);
             // The click that focuses a pane must not also press a button in it, such as an agent's "allow".
-            if self.mirror.focused() == Some(pane) {
+            if self.focus().filter(|_| !self.page_has_keys()) == Some(pane) {
                 self.pointer.drag = Some(Drag::Forward(pane, button));
                 self.report(pane, MouseAction::Press(button));
             }

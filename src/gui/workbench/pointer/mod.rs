@@ -14,6 +14,7 @@ use crate::gui::target::Target;
 use crate::gui::terminal::line::Link;
 use crate::gui::terminal::selection::Unit;
 use crate::gui::views::launcher::Slot;
+use crate::gui::views::pages::Page;
 use crate::gui::views::{state, tile};
 use crate::gui::widgets::painter::scaled;
 use crate::gui::widgets::toast::Toast;
@@ -44,6 +45,8 @@ enum Drag {
     Field,
     Document,
     List,
+    /// Of something on a page, which knows what.
+    Page,
     Select {
         pane: PaneId,
         from: Position,
@@ -55,7 +58,7 @@ enum Drag {
 
 #[derive(Default)]
 pub struct Pointer {
-    position: Point,
+    pub position: Point,
     pub hovered: Option<Target>,
     pub link: Option<(PaneId, Link)>,
     pub next_scroll: Option<Instant>,
@@ -69,6 +72,18 @@ pub struct Pointer {
 }
 
 impl Pointer {
+    /// Ends a drag whose object has gone from view. A program that has a button down still gets its release.
+    pub fn let_go(&mut self) {
+        self.drag.take_if(|drag| !matches!(drag, Drag::Forward(..)));
+        (self.next_scroll, self.hovered) = (None, None);
+    }
+
+    /// For a page that takes a press of the left button, and wants to hear of the drag that follows.
+    #[expect(dead_code)]
+    pub fn grab(&mut self) {
+        self.drag = Some(Drag::Page);
+    }
+
     /// For a pane whose lines have new numbers, so that the place of the press is no longer known.
     pub fn end_selection_in(&mut self, renumbered: PaneId) {
         self.drag.take_if(|drag| matches!(drag, Drag::Select { pane, .. } if *pane == renumbered));
@@ -102,7 +117,7 @@ impl Workbench {
     pub(super) fn on_move(&mut self, scene: &Scene, position: Point) {
         let before = std::mem::replace(&mut self.pointer.position, position);
         self.pointer.moved |= self.pointer.last_press.is_some_and(|(_, pressed)| !self.is_near(pressed));
-        if matches!(self.pointer.drag, None | Some(Drag::Tile(_))) {
+        if matches!(self.pointer.drag, None | Some(Drag::Tile(_) | Drag::Page)) {
             self.hover(scene.region_at(position).map(|region| region.target));
         }
         match (self.pointer.drag, self.pointer.hovered) {
@@ -112,6 +127,7 @@ impl Workbench {
             }
             (Some(Drag::Tile(_)), _) => self.chrome_changed = true,
             (Some(Drag::Scrollbar(pane)), _) => self.drag_scrollbar(pane),
+            (Some(Drag::Page), _) => self.page_drag(false),
             (Some(Drag::List), _) => self.drag_list(),
             (Some(Drag::Document), _) => self.drag_document(),
             (Some(Drag::Field), _) => self.point_in_field(1, true),
@@ -142,7 +158,12 @@ impl Workbench {
         self.chrome_changed = true;
         self.hover(scene.region_at(position).map(|region| region.target));
         let Some(target) = self.pointer.hovered else { return };
-        if let Target::Terminal(pane) | Target::Title(pane) | Target::PaneAction(pane, _) = target {
+        if !self.is_covered() && self.page_press(target, button, clicks) {
+            return;
+        }
+        if let (Page::Workbench, Target::Terminal(pane) | Target::Title(pane) | Target::PaneAction(pane, _)) =
+            (self.page, target)
+        {
             self.mode = Mode::Normal;
             if self.mirror.focused() != Some(pane) {
                 self.lay_out(LayoutCommand::Focus(pane));
@@ -181,6 +202,7 @@ impl Workbench {
     fn click(&mut self, target: Target, scene: &Scene) {
         match target {
             Target::Action(action) | Target::StatusAction(action) => self.run(action),
+            Target::Page(page) => self.turn_to(page),
             // The first click may have moved another session's row under the pointer.
             Target::Session(session) if self.pointer.clicks > 1 && self.subject().sessions != [session] => {}
             Target::Session(session) if self.pointer.clicks == 2 => {
@@ -236,7 +258,9 @@ impl Workbench {
                         self.sheets.launcher.focus = Slot::from_repr(index).unwrap_or(Slot::Prompt);
                         self.pick_option(self.sheets.launcher.focus, "");
                     }
-                    (Target::FindField, _, Some(find)) => self.lay_out(LayoutCommand::Focus(find.pane)),
+                    (Target::FindField, _, Some(find)) if self.page == Page::Workbench => {
+                        self.lay_out(LayoutCommand::Focus(find.pane))
+                    }
                     _ => {}
                 }
                 self.pointer.drag = Some(Drag::Field);
@@ -257,6 +281,7 @@ impl Workbench {
         match self.pointer.drag.take() {
             Some(Drag::Forward(pane, _)) => self.report(pane, MouseAction::Release(button)),
             Some(Drag::Select { pane, .. }) => self.copy(pane, super::Board::Selection),
+            Some(Drag::Page) => self.page_drag(true),
             Some(Drag::Tile(pane)) => {
                 self.chrome_changed = true;
                 match (landing, self.pointer.hovered) {
@@ -343,7 +368,7 @@ impl Workbench {
             (_, Some(Modal::Menu(menu, _))) => menu.list.scroll_by(rows),
             _ if !self.sheets.stack.is_empty() => self.sheets.scroll_by(target, rows),
             (Some(pane), _) => return self.wheel_in_cells(pane, steps),
-            _ if self.plan.sidebar.contains(self.pointer.position) => self.sidebar.list.scroll_by(rows),
+            (None, None) => self.page_wheel(target, rows),
             _ => return,
         }
         self.chrome_changed = true;

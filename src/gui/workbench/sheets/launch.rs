@@ -8,6 +8,7 @@ use super::{Sheet, Sheets};
 use crate::base::{SessionId, WorkspaceId};
 use crate::gui::views::choice::{Candidate, Choice};
 use crate::gui::views::launcher::{Setting, Slot};
+use crate::gui::views::pages::Page;
 use crate::gui::views::palette::{Kind, Palette};
 use crate::gui::views::{action_keys, sessions, words};
 use crate::gui::widgets::toast::Toast;
@@ -305,6 +306,7 @@ impl Workbench {
         let Sheets { launcher, stays, .. } = &self.sheets;
         let idle = launcher.prompt.text().is_empty() && launcher.joins.is_none() && !stays && self.modal.is_none();
         if self.sheets.is_launching() && idle && self.making().is_empty() {
+            self.turn_to(Page::Workbench);
             self.uncover();
         }
         let shown = !self.is_covered() && sessions::current(&self.mirror).is_some_and(|current| current.id == session);
