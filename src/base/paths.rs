@@ -67,6 +67,11 @@ impl Paths {
         self.state_directory.join("images")
     }
 
+    /// Holds the files that a session's team has published.
+    pub fn artifacts(&self, session: super::SessionId) -> PathBuf {
+        self.state_directory.join("artifacts").join(session.to_string())
+    }
+
     /// Holds the worktrees of a removed session.
     pub fn kept(&self, session: super::SessionId) -> PathBuf {
         self.state_directory.join("kept").join(session.to_string())

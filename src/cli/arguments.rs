@@ -35,6 +35,8 @@ pub enum Command {
     Send(super::mail::Send),
     /// List a session's messages and why they wait, deliver one now, or take one back
     Mail(super::mail::Mail),
+    /// Use TeamBus as the member that runs this: as an MCP server on stdio, or for one call
+    Bus(super::bus::BusArguments),
     /// Print or search an agent's conversation, from its CLI's own records
     Transcript(super::transcript::Transcript),
     /// Add, list and trust the folders that sessions work on

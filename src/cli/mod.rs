@@ -2,6 +2,7 @@
 
 mod agent;
 mod arguments;
+mod bus;
 mod config;
 mod daemon;
 mod doctor;
@@ -41,6 +42,7 @@ pub fn run() -> Result<()> {
         Some(Command::Session(command)) => session::run(&paths, command),
         Some(Command::Send(message)) => mail::send(&paths, message),
         Some(Command::Mail(command)) => mail::run(&paths, command),
+        Some(Command::Bus(arguments)) => bus::run(arguments),
         Some(Command::Agent(command)) => agent::run(&paths, command),
         Some(Command::Transcript(command)) => transcript::run(&paths, command),
         Some(Command::Workspace(command)) => workspace::run(&paths, command),

@@ -1,5 +1,6 @@
-//! A connection to the daemon, and the state that it mirrors. Runs no async runtime, and knows nothing of windows.
+//! A connection to the daemon, and the state that it mirrors. Needs no async runtime, and knows nothing of windows.
 
+pub mod bus;
 mod connection;
 mod halves;
 mod mirror;

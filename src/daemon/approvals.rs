@@ -52,6 +52,10 @@ impl Daemon {
         }
     }
 
+    pub(super) fn policy_within(&self, roots: Vec<PathBuf>) -> Policy {
+        policy(&self.paths, self.settings.current.approvals.clone(), roots)
+    }
+
     pub(super) fn serve_policy(&mut self, request: PolicyRequest, responder: Responder) {
         let (paths, store) = (self.paths.clone(), self.store.clone());
         self.answer_later(responder, async move {

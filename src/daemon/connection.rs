@@ -21,7 +21,7 @@ use crate::protocol::hello::Hello;
 /// A client sends its hello with no delay.
 const HELLO_PATIENCE: Duration = Duration::from_secs(30);
 /// Accepting fails when descriptors run out, and trying again at once would spin.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
+pub const ACCEPT_PAUSE: Duration = Duration::from_millis(200);
 /// Decoding a larger frame takes over a millisecond, which typing in other panes would feel.
 const LARGEST_INLINE_FRAME: usize = 1 << 20;
 

@@ -76,6 +76,7 @@ struct Daemon {
     sessions: sessions::Sessions,
     agents: agents::Agents,
     mail: mail::Mail,
+    mcp: mcp::Mcp,
     errands: errands::Errands,
     settings: settings::LiveSettings,
     lifetime: lifetime::Lifetime,
@@ -111,12 +112,14 @@ async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
         store,
         sessions: sessions::Sessions::default(),
         mail: mail::Mail::default(),
+        mcp: mcp::Mcp::default(),
         desks: desks::Desks::default(),
         sizes: sizes::Settling::default(),
         errands: errands::Errands::default(),
         lifetime: lifetime::Lifetime::default(),
     };
     daemon.load_sessions().await;
+    daemon.load_bus_access().await;
     daemon.load_mail().await;
 
     while daemon.should_stay() {

@@ -107,6 +107,7 @@ impl Daemon {
         mut followed: Option<PathBuf>,
     ) -> Plan {
         self.sessions.adapt_launch(session, &mut launch, &mut followed);
+        self.mcp.strip_foreign_secret(id, &mut launch.environment);
         let mut plan = Plan::new(launch, id, followed, &self.settings.current, &self.paths);
         plan.mark = session.and_then(|id| self.sessions.get(id).ok()).map(|session| self.owner(session).new_mark());
         plan

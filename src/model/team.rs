@@ -16,6 +16,13 @@ pub const EVERYONE: &str = "all";
 pub const BUS_ADDRESS_VARIABLE: &str = "MUSTER_BUS_URL";
 pub const BUS_SECRET_VARIABLE: &str = "MUSTER_BUS_SECRET";
 
+/// Of one request to the bus. Far above the longest text, so that the tool itself refuses that.
+pub const LARGEST_REQUEST: usize = 4 << 20;
+
+pub fn too_large() -> String {
+    format!("a request to the bus has at most {} MiB; publish long text as an artifact", LARGEST_REQUEST >> 20)
+}
+
 /// It is stored with its session.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Team {

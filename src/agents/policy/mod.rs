@@ -16,10 +16,12 @@ mod rules;
 mod shell;
 #[cfg(test)]
 mod tests;
+mod transfer;
 
 use std::path::PathBuf;
 
 pub use self::call::{Stage, ToolCall};
+pub use self::transfer::Located;
 use crate::base::paths::Paths;
 use crate::model::approval::{Approvals, Level};
 pub use crate::model::approval::{Decision, Verdict};

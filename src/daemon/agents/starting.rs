@@ -17,6 +17,7 @@ use crate::agents::launch::{self, Opening, Recipe, Wish};
 use crate::agents::records;
 use crate::base::paths::{HOOK_SOCKET_VARIABLE, HOOK_VARIABLE, Paths};
 use crate::base::{PaneId, Time};
+use crate::daemon::mcp;
 use crate::daemon::pane::Command;
 use crate::daemon::tasks::{Link, blocking};
 use crate::host::files::make_private_directory;
@@ -92,7 +93,12 @@ pub async fn check(link: &Link, choice: AgentChoice, environment: Environment) -
 /// Runs the agent in a pane that has no program.
 pub async fn start(link: &Link, start: AgentStart) -> Result<()> {
     let AgentStart { pane, choice, conversation, folders, repository, environment } = start;
-    let found = find(link, choice, environment).await?;
+    let mut found = find(link, choice, environment).await?;
+    let team =
+        link.with(move |daemon| Ok(daemon.sessions.with_member(pane).and_then(|(its, _)| its.bus_team().cloned())));
+    if team.await?.is_some() {
+        mcp::admit(link, pane).await?.add_to(&mut found.environment);
+    }
     let (mut launch, mut agent) = blocking(move || prepare(found, conversation, folders, repository)).await?;
     link.with(move |daemon| {
         let own_program = daemon.agents.own_program.as_ref().context("cannot find this program's file")?;

@@ -145,6 +145,7 @@ impl Daemon {
         if self.desks.of_session(id).is_some() {
             return Ok(());
         }
+        self.reopen_bus(&session);
         let mut seat = self.desks.seat_for(id, stored.clone());
         for member in session.members.iter().filter(|_| stored.is_none()) {
             seat.desk.insert(member.pane, Place::Anywhere, false, &seat.viewport);

@@ -180,6 +180,7 @@ impl Daemon {
             return Ok(Box::pin(std::future::ready(Ok(()))));
         }
         self.clients.tell_observers(&Event::Sessions(vec![session.clone()]));
+        self.void_secrets(&session);
         self.sessions.all.insert(id, session.clone());
         Ok(Box::pin(self.store.call(move |database| records::put_session(database, &session))))
     }

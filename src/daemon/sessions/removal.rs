@@ -220,6 +220,7 @@ pub async fn purge(link: &Link, id: SessionId, environment: Environment) -> Resu
     .await?;
     store.call(move |database| records::delete_session(database, id)).await?;
     store.erase_deleted();
+    link.with(move |daemon| Ok(daemon.delete_artifacts(id))).await?.await?;
     link.with(|daemon| Ok(daemon.delete_mail(members))).await?.await?;
     link.with(move |daemon| {
         daemon.sessions.all.remove(&id);

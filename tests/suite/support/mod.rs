@@ -12,3 +12,5 @@ pub mod muster;
 pub mod session_bus;
 pub mod sessions;
 pub mod stand_in;
+#[allow(dead_code)]
+pub mod teams;
