@@ -31,6 +31,12 @@ pub enum Command {
     /// Start, list, wait for, put away and bring back agents' sessions
     #[command(subcommand)]
     Session(super::session::SessionCommand),
+    /// List, read and trust the launch profiles that teams are made from
+    #[command(subcommand)]
+    Profile(super::profile::ProfileCommand),
+    /// List, add, restart, swap and remove a session's members, and choose a team's lead
+    #[command(subcommand)]
+    Member(super::member::MemberCommand),
     /// Queue a message for an agent, and print its id
     Send(super::mail::Send),
     /// List a session's messages and why they wait, deliver one now, or take one back

@@ -1,6 +1,6 @@
 //! `muster config`. It reads the files itself, so it works whatever state the daemon is in.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::output::{print_json, print_table};
 use crate::base::paths::Paths;
@@ -9,6 +9,9 @@ use crate::model::approval::Rule;
 
 pub fn check(paths: &Paths, json: bool) -> Result<()> {
     let settings = config::load(&paths.config_directory)?;
+    let profiles = config::profiles::offers(&paths.config_directory, None)?;
+    let faults: Vec<_> = profiles.iter().filter_map(|offer| offer.profile.as_ref().err().map(String::as_str)).collect();
+    ensure!(faults.is_empty(), "{}", faults.join("\n"));
     if json {
         return print_json(&settings);
     }
@@ -29,5 +32,6 @@ pub fn check(paths: &Paths, json: bool) -> Result<()> {
         ["approvals.level".into(), <&str>::from(settings.approvals.level).into()],
         ["approvals.allow".into(), rules(settings.approvals.allow)],
         ["approvals.deny".into(), rules(settings.approvals.deny)],
+        ["profiles".into(), profiles.into_iter().map(|offer| offer.name).collect::<Vec<_>>().join(", ")],
     ])
 }

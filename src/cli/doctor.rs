@@ -156,7 +156,7 @@ fn sessions(all: &[Session]) -> Vec<Finding> {
     }
     let missing = all.iter().filter(|session| kept(session).is_none()).flat_map(|session| {
         let id = session.id;
-        session.checkouts.iter().filter(|checkout| checkout.missing).map(move |checkout| {
+        session.all_checkouts().filter(|checkout| checkout.missing).map(move |checkout| {
             let mend = match checkout.worktree {
                 Some(_) => format!("`muster session restore {id}` makes it again"),
                 None => "Put the folder back".into(),

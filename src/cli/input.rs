@@ -1,7 +1,7 @@
-//! Files that a command is given, or standard input for `-`.
+//! Files that a command is given, or standard input for `-`, and answers to questions.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -20,4 +20,14 @@ pub fn read_text(file: &Path, limit: usize) -> Result<String> {
         text.remove(0);
     }
     Ok(text)
+}
+
+/// A script has nobody to ask, and goes on.
+pub fn agrees(question: &str) -> Result<bool> {
+    if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
+        return Ok(true);
+    }
+    eprint!("{question} [y/N] ");
+    let answer = std::io::stdin().lines().next().transpose().context("cannot read the answer")?;
+    Ok(answer.is_some_and(|answer| answer.trim_start().starts_with(['y', 'Y'])))
 }

@@ -10,9 +10,11 @@ mod events;
 mod init;
 mod input;
 mod mail;
+mod member;
 mod output;
 mod pane;
 mod policy;
+mod profile;
 mod session;
 mod session_list;
 mod toolchains;
@@ -40,6 +42,8 @@ pub fn run() -> Result<()> {
         None => window::open(paths, arguments.path, arguments.execute),
         Some(Command::Pane(command)) => pane::run(&paths, command),
         Some(Command::Session(command)) => session::run(&paths, command),
+        Some(Command::Profile(command)) => profile::run(&paths, command),
+        Some(Command::Member(command)) => member::run(&paths, command),
         Some(Command::Send(message)) => mail::send(&paths, message),
         Some(Command::Mail(command)) => mail::run(&paths, command),
         Some(Command::Bus(arguments)) => bus::run(arguments),

@@ -26,6 +26,12 @@ pub fn print_notes(notes: &[String]) {
     notes.iter().for_each(|note| eprintln!("{}", harmless(note)));
 }
 
+/// Text from a file, which keeps its lines and tabs but cannot command the terminal.
+pub fn print_lines(text: &str) -> Result<()> {
+    let line = |line: &str| line.split('\t').map(harmless).collect::<Vec<_>>().join("\t") + "\n";
+    print(&text.lines().map(line).collect::<String>())
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     print(&(serde_json::to_string(value)? + "\n"))
 }

@@ -1,6 +1,5 @@
 //! `muster session`.
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -9,6 +8,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
 use strum::VariantNames;
 
+use super::input::agrees;
 use super::output::{print, print_notes};
 use super::{connect, session_list, unexpected_reply, workspace};
 use crate::base::SessionId;
@@ -22,7 +22,7 @@ use crate::protocol::{Reply, Request, SessionChange, SessionReply, SessionReques
 
 #[derive(Debug, Subcommand)]
 pub enum SessionCommand {
-    /// Start an agent in a repository or on a branch of its own, and print the session's id
+    /// Start an agent or a team in a repository or on a branch of its own, and print the session's id
     New(Box<New>),
     /// List the sessions
     List {
@@ -103,6 +103,9 @@ pub struct New {
     repo: Vec<PathBuf>,
     #[command(flatten)]
     place: Place,
+    /// Start a team: one of `muster profile list`. The agent's options are for the members that name no agent
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
     /// The first prompt
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
@@ -237,7 +240,7 @@ fn start(connection: &mut Connection, new: New) -> Result<()> {
         name,
         prompt,
         choice,
-        profile: None,
+        profile: new.profile,
         site,
         approvals: new.approvals,
         despite_memory: new.force,
@@ -245,24 +248,18 @@ fn start(connection: &mut Connection, new: New) -> Result<()> {
     let mut reply = ask(connection, SessionRequest::New(Box::new(draft.clone())))?;
     if let Some(SessionReply::ShortOfMemory { needed_bytes, available_bytes }) = reply {
         let [needed, available] = [needed_bytes, available_bytes].map(session_list::size);
-        print_notes(&[format!("This agent takes about {needed} of memory, and only {available} is left.")]);
-        ensure!(goes_on()?, "nothing was started; `muster session sleep` frees an idle agent's memory");
+        let what = if draft.profile.is_some() { "team" } else { "agent" };
+        print_notes(&[format!("This {what} takes about {needed} of memory, and only {available} is left.")]);
+        ensure!(
+            agrees("Start it anyway?")?,
+            "nothing was started; `muster session sleep` frees an idle agent's memory"
+        );
         draft.despite_memory = true;
         reply = ask(connection, SessionRequest::New(Box::new(draft)))?;
     }
     let Some(SessionReply::Created(id, notes)) = reply else { return Err(unexpected_reply()) };
     print_notes(&notes);
     print(&format!("{id}\n"))
-}
-
-/// A script has nobody to ask, and goes on.
-fn goes_on() -> Result<bool> {
-    if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
-        return Ok(true);
-    }
-    eprint!("Start it anyway? [y/N] ");
-    let answer = std::io::stdin().lines().next().transpose().context("cannot read the answer")?;
-    Ok(answer.is_some_and(|answer| answer.trim_start().starts_with(['y', 'Y'])))
 }
 
 /// Looks after each event, so that a state which lasts only a moment is seen.

@@ -23,7 +23,8 @@ pub struct Listed<'list> {
     state: State,
     path: &'list Path,
     branch: Option<&'list str>,
-    members: Vec<ListedMember<'list>>,
+    pub members: Vec<ListedMember<'list>>,
+    profile: Option<&'list str>,
     workspace: WorkspaceId,
     phase: &'static str,
     pinned: bool,
@@ -38,7 +39,7 @@ pub struct Listed<'list> {
 }
 
 #[derive(Serialize)]
-struct ListedMember<'list> {
+pub struct ListedMember<'list> {
     name: &'list str,
     pane: PaneId,
     state: State,
@@ -46,6 +47,20 @@ struct ListedMember<'list> {
     need: Option<Need>,
     asleep: bool,
     conversation: Option<&'list str>,
+    role: Option<&'list str>,
+    lead: bool,
+    capabilities: &'list [String],
+    path: &'list Path,
+    branch: Option<&'list str>,
+}
+
+impl ListedMember<'_> {
+    pub fn row(&self) -> [String; 6] {
+        let state = if self.asleep { "asleep" } else { self.state.into() };
+        let role = format!("{} {}", self.role.unwrap_or_default(), if self.lead { "(leads)" } else { "" });
+        [self.name, role.trim(), state, self.agent, &self.pane.to_string(), self.branch.unwrap_or_default()]
+            .map(String::from)
+    }
 }
 
 impl<'list> Listed<'list> {
@@ -56,7 +71,7 @@ impl<'list> Listed<'list> {
             Phase::Removed { kept_bytes, dropped } => ("removed", *kept_bytes, &dropped[..]),
         };
         let members = session.members.iter().map(|member| {
-            let pane = pane_of(member.pane);
+            let (pane, checkouts) = (pane_of(member.pane), session.checkouts_of(member));
             ListedMember {
                 name: &member.name,
                 pane: member.pane,
@@ -65,6 +80,11 @@ impl<'list> Listed<'list> {
                 need: pane.filter(|pane| pane.exit.is_none()).and_then(|pane| pane.status.summary.need),
                 asleep: pane.is_none_or(|pane| pane.exit == Some(Exit::Asleep)),
                 conversation: member.conversation.as_ref().map(|conversation| conversation.id.as_str()),
+                role: Some(member.seat.role.as_str()).filter(|role| !role.is_empty()),
+                lead: session.team.as_ref().is_some_and(|team| team.lead == member.pane),
+                capabilities: &member.seat.capabilities,
+                path: checkouts.first().map_or(session.path(), |checkout| &checkout.path),
+                branch: checkouts.iter().find_map(|checkout| checkout.branch.as_deref()),
             }
         });
         Self {
@@ -74,11 +94,12 @@ impl<'list> Listed<'list> {
             path: session.path(),
             branch: session.branch(),
             members: members.collect(),
+            profile: session.team.as_ref().map(|team| team.profile.as_str()),
             workspace: session.workspace,
             phase,
             pinned: session.pinned,
             paths: session.checkouts.iter().map(|checkout| checkout.path.as_path()).collect(),
-            missing: session.checkouts.iter().any(|checkout| checkout.missing),
+            missing: session.all_checkouts().any(|checkout| checkout.missing),
             ports: session.first_port.map(|first| [first, first + PORTS - 1]),
             approvals: session.approvals,
             kept_bytes,

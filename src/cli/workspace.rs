@@ -59,14 +59,19 @@ fn row(Workspace { id, name, folders, .. }: Workspace) -> [String; 3] {
     [id.to_string(), name, folders.iter().map(|folder| folder.display().to_string()).collect::<Vec<_>>().join(", ")]
 }
 
-pub fn add(connection: &mut Connection, folders: &[PathBuf]) -> Result<WorkspaceId> {
+/// As the daemon takes them.
+pub fn resolve(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let absolute = |folder: &PathBuf| {
         let path = std::path::absolute(folder).with_context(|| format!("cannot resolve {folder:?}"))?;
         Some(path)
             .filter(|path| path.to_str().is_some())
             .with_context(|| format!("the name of {folder:?} is not UTF-8"))
     };
-    match ask(connection, SessionRequest::AddWorkspace(folders.iter().map(absolute).collect::<Result<_>>()?))? {
+    folders.iter().map(absolute).collect()
+}
+
+pub fn add(connection: &mut Connection, folders: &[PathBuf]) -> Result<WorkspaceId> {
+    match ask(connection, SessionRequest::AddWorkspace(resolve(folders)?))? {
         Some(SessionReply::Workspace(id)) => Ok(id),
         _ => Err(unexpected_reply()),
     }

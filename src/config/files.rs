@@ -113,13 +113,18 @@ pub(super) fn read(path: &Path) -> Result<Option<String>, ConfigError> {
     if !metadata.is_file() {
         return Err(ConfigError::new(path, "this is not a regular file"));
     }
-    if metadata.len() > LARGEST_FILE {
-        return Err(ConfigError::new(path, format_args!("the file is larger than {} KiB", LARGEST_FILE / 1024)));
-    }
+    check_size(path, metadata.len())?;
     String::from_utf8(fs::read(path).map_err(failed)?).map(Some).map_err(|error| {
         let problem = ConfigError::new(path, "the text is not UTF-8; save the file as UTF-8");
         problem.at(error.as_bytes(), error.utf8_error().valid_up_to())
     })
+}
+
+pub(super) fn check_size(path: &Path, bytes: u64) -> Result<(), ConfigError> {
+    if bytes > LARGEST_FILE {
+        return Err(ConfigError::new(path, format_args!("the file is larger than {} KiB", LARGEST_FILE / 1024)));
+    }
+    Ok(())
 }
 
 pub(super) fn toml_files(folder: &Path) -> Result<Vec<PathBuf>, ConfigError> {

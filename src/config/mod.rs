@@ -8,6 +8,7 @@ mod error;
 mod files;
 mod keymap;
 mod load;
+pub mod profiles;
 mod repository;
 mod save;
 mod settings;

@@ -21,13 +21,7 @@ pub fn save_changes(config_directory: &Path, changes: &[Change]) -> Result<(), C
     for change in changes {
         apply(&mut document, change);
     }
-    let mut after = document.to_string();
-    if before.contains("\r\n") {
-        after = after.replace('\n', "\r\n");
-    }
-    if before.starts_with(BYTE_ORDER_MARK) {
-        after.insert(0, BYTE_ORDER_MARK);
-    }
+    let after = dressed_like(&before, &document.to_string());
     if let Err(problem) = resolve(&Source::parse(&path, &after)?, Some(config_directory)) {
         // The text that the line counts in is not the one on disk.
         let on_disk = super::load(config_directory).err().filter(|old| old.cause == problem.cause);
@@ -39,6 +33,15 @@ pub fn save_changes(config_directory: &Path, changes: &[Change]) -> Result<(), C
     }
     let target = link_chain(&path).last().unwrap_or(path);
     replace(&target, &after).map_err(|error| ConfigError::new(&target, format_args!("cannot write the file: {error}")))
+}
+
+/// With the line ends and the byte order mark of the earlier text.
+pub(super) fn dressed_like(before: &str, text: &str) -> String {
+    let mut after = if before.contains("\r\n") { text.replace('\n', "\r\n") } else { text.into() };
+    if before.starts_with(BYTE_ORDER_MARK) {
+        after.insert(0, BYTE_ORDER_MARK);
+    }
+    after
 }
 
 fn apply(document: &mut DocumentMut, change: &Change) {
@@ -63,16 +66,22 @@ fn apply(document: &mut DocumentMut, change: &Change) {
         None => document.as_item_mut(),
     };
     // Where a table is something else, the check before writing says so.
-    if let Some(table) = table.as_table_like_mut()
-        && let Some(old) = slot(table, key, value.clone().into()).as_value_mut()
+    let Some(table) = table.as_table_like_mut() else { return };
+    if let Value::Array(new) = &value
+        && let Some(old) = slot(table, key, value.clone().into()).as_array_mut()
     {
-        if let (Value::Array(old), Value::Array(new)) = (&mut *old, &value) {
-            // Elements that stay keep their comments.
-            let holds = |list: &Array, wanted: &Value| list.iter().any(|each| each.as_str() == wanted.as_str());
-            old.retain(|element| holds(new, element));
-            let added: Vec<_> = new.iter().filter(|element| !holds(old, element)).filter_map(Value::as_str).collect();
-            return old.extend(added);
-        }
+        // Elements that stay keep their comments.
+        let holds = |list: &Array, wanted: &Value| list.iter().any(|each| each.as_str() == wanted.as_str());
+        old.retain(|element| holds(new, element));
+        let added: Vec<_> = new.iter().filter(|element| !holds(old, element)).filter_map(Value::as_str).collect();
+        return old.extend(added);
+    }
+    set(table, key, value);
+}
+
+/// The comments around the old value stay.
+pub(super) fn set(table: &mut dyn TableLike, key: &str, value: Value) {
+    if let Some(old) = slot(table, key, value.clone().into()).as_value_mut() {
         let comments = old.decor().clone();
         *old = value;
         *old.decor_mut() = comments;
@@ -80,14 +89,14 @@ fn apply(document: &mut DocumentMut, change: &Change) {
 }
 
 /// The entry for a key in whatever letter case the file has it.
-fn slot<'a>(table: &'a mut dyn TableLike, key: &str, default: Item) -> &'a mut Item {
+pub(super) fn slot<'a>(table: &'a mut dyn TableLike, key: &str, default: Item) -> &'a mut Item {
     let written =
-        table.iter().map(|(written, _)| written).find(|written| plain(written) == key).unwrap_or(key).to_owned();
+        table.iter().map(|(written, _)| written).find(|written| plain(written) == plain(key)).unwrap_or(key).to_owned();
     table.entry(&written).or_insert(default)
 }
 
 /// A reader sees the old file or the new one, also after a crash.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+pub(super) fn replace(path: &Path, text: &str) -> io::Result<()> {
     let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
     fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
     let mut draft = tempfile::NamedTempFile::new_in(folder)?;

@@ -81,6 +81,17 @@ impl Field<'_> {
         Ok(array.into_iter().map(|value| self.child(&self.key, value.clone().into(), value.span())).collect())
     }
 
+    /// Those under `[[key]]`, or in an inline list.
+    pub fn tables(&self) -> Result<Vec<Self>, ConfigError> {
+        match &self.item {
+            Item::ArrayOfTables(tables) => {
+                Ok(tables.iter().map(|table| self.child(&self.key, Item::Table(table.clone()), table.span())).collect())
+            }
+            _ if self.is_table() => Err(self.error(format_args!("write [[{}]], with two brackets", self.key))),
+            _ => self.elements(),
+        }
+    }
+
     /// The named keys of a table that may have no other.
     pub fn only<const COUNT: usize>(&self, keys: [&str; COUNT]) -> Result<[Self; COUNT], ConfigError> {
         let (fields, others) = self.sort(keys)?;

@@ -49,7 +49,7 @@ pub fn check(request: &Request, caller: Caller) -> Result<()> {
             MailRequest::Send { .. } | MailRequest::DeliverNow(_) | MailRequest::Withdraw(_) => "type into panes",
         },
         Request::Team(request) => match request {
-            TeamRequest::Profiles(_) => return Ok(()),
+            TeamRequest::Profiles(_) | TeamRequest::ProfilesAt(_) => return Ok(()),
             TeamRequest::Save { .. } | TeamRequest::Delete(_) => "change profiles",
             TeamRequest::Trust { .. } => "trust a repository",
             TeamRequest::Member(..) => "change teams",

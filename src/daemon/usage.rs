@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
+
 use super::Daemon;
-use super::outbox::Responder;
 use super::tasks::blocking;
 use crate::host::memory;
 use crate::host::process::Meter;
 use crate::model::session::Phase;
-use crate::protocol::{Reply, SessionReply};
+use crate::protocol::SessionReply;
 
 /// By this long after its launch, an agent has the memory that it starts with.
 const GROWING: Duration = Duration::from_secs(8);
@@ -50,7 +51,7 @@ impl Resources {
 
 impl Daemon {
     /// Of each open session.
-    pub(super) fn tell_usage(&mut self, responder: Responder) {
+    pub(super) fn measure_usage(&self) -> impl Future<Output = Result<SessionReply>> + Send + use<> {
         let open = self.sessions.iter().filter(|session| session.phase == Phase::Open);
         let owners: Vec<_> = open.map(|session| (session.id, self.owner(session))).collect();
         let meter = self.resources.meter.clone();
@@ -59,9 +60,9 @@ impl Daemon {
                 (owners.iter().map(|(_, owner)| *owner).collect(), meter.lock());
             let usage = meter.measure(|owner| wanted.contains(&owner));
             let each = owners.iter().map(|(id, owner)| (*id, usage.get(owner).copied().unwrap_or_default()));
-            Ok(Reply::Session(SessionReply::Usage(each.collect())))
+            Ok(SessionReply::Usage(each.collect()))
         };
-        self.answer_later(responder, blocking(measure));
+        blocking(measure)
     }
 
     /// The memory that is left for another agent, where that is less than it needs. Otherwise it counts as launched.

@@ -20,7 +20,8 @@ use std::path::PathBuf;
 
 pub use self::add::local_name;
 pub use self::ignore::files;
-pub use self::repository::{locate, survey};
+pub use self::put_away::check_removal;
+pub use self::repository::{head_commit, locate, survey};
 pub use self::shelf::holds_worktree;
 use crate::model::pane::Environment;
 

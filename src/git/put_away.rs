@@ -88,6 +88,15 @@ impl Git {
     }
 }
 
+/// Fails where `put_away` would refuse, and changes nothing.
+pub fn check_removal(repository: &Path, worktree: &Path, shelf: &Path) -> Result<()> {
+    let folder = tree::resolved(shelf);
+    if Shelf::open(&folder)?.is_none() {
+        registration(repository, &tree::resolved(worktree), &folder)?;
+    }
+    Ok(())
+}
+
 /// Refuses what must not be taken. `None` where nothing is left of the worktree.
 fn registration(repository: &Path, top: &Path, shelf: &Path) -> Result<Option<Registration>> {
     let name = top.display();

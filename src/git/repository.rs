@@ -30,6 +30,11 @@ pub fn locate(folder: &Path) -> Result<Option<Location>> {
     Ok(Some(Location { top: top(&checkout)?, repository, branch: references::head(&checkout)? }))
 }
 
+/// `None` before the first commit.
+pub fn head_commit(top: &Path) -> Result<Option<String>> {
+    Ok(open(top)?.head()?.id().map(|id| id.to_string()))
+}
+
 pub fn survey(repository: &Path) -> Result<Repository> {
     let main = main(&open(repository)?)?;
     let head = references::head(&main)?;

@@ -1,5 +1,6 @@
 //! Workspaces and sessions. They are stored as JSON, so a change to these types needs a default or a migration.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::agent::{AgentChoice, Conversation};
 use super::approval::Level;
 use super::pane::State;
+use super::profile::ExtraPane;
 use super::team::Team;
 use crate::base::{PaneId, SessionId, Time, WorkspaceId};
 
@@ -21,6 +23,9 @@ pub struct Workspace {
     pub folders: Vec<PathBuf>,
     /// The set-up commands that the user has agreed to, each with its folder.
     pub trusted: Vec<Setup>,
+    /// The digest of each of the repository's profiles that the user has agreed to, by its name.
+    #[serde(default)]
+    pub trusted_profiles: BTreeMap<String, String>,
 }
 
 /// The command that a repository wants run in each new worktree.
@@ -52,6 +57,9 @@ pub struct Session {
     /// Set where it was made from a profile.
     #[serde(default)]
     pub team: Option<Team>,
+    /// The profile's panes beside the agents.
+    #[serde(default)]
+    pub extras: Vec<(PaneId, ExtraPane)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,7 +116,7 @@ pub struct Seat {
     pub capabilities: Vec<String>,
     /// Its own worktrees. With none, it works in the session's.
     pub checkouts: Vec<Checkout>,
-    /// It starts only for mail, for a task, or when the user wakes it.
+    /// It starts only for mail, for a task, or when the user wakes it. Its first start clears this.
     pub lazy: bool,
 }
 
@@ -187,7 +195,7 @@ impl Checkout {
 impl Session {
     pub fn title(&self) -> &str {
         let branch = || self.checkouts.iter().find(|checkout| checkout.worktree.is_some())?.branch.as_ref();
-        let agent = || self.members.first().map(|member| &member.name);
+        let agent = || self.team.as_ref().map(|team| &team.profile).or(self.members.first().map(|member| &member.name));
         self.name.as_ref().or(self.topic.as_ref()).or_else(branch).or_else(agent).map_or("", String::as_str)
     }
 
@@ -206,6 +214,48 @@ impl Session {
     /// Where a member works.
     pub fn checkouts_of<'own>(&'own self, member: &'own Member) -> &'own [Checkout] {
         if member.seat.checkouts.is_empty() { &self.checkouts } else { &member.seat.checkouts }
+    }
+
+    /// Where a member or any other pane works.
+    pub fn checkouts_at(&self, pane: PaneId) -> &[Checkout] {
+        self.member(pane).map_or(&self.checkouts, |member| self.checkouts_of(member))
+    }
+
+    /// The shared ones, then each member's own.
+    pub fn all_checkouts(&self) -> impl Iterator<Item = &Checkout> {
+        self.checkouts.iter().chain(self.members.iter().flat_map(|member| &member.seat.checkouts))
+    }
+
+    pub fn all_checkouts_mut(&mut self) -> impl Iterator<Item = &mut Checkout> {
+        self.checkouts.iter_mut().chain(self.members.iter_mut().flat_map(|member| &mut member.seat.checkouts))
+    }
+
+    pub fn member_mut(&mut self, pane: PaneId) -> Option<&mut Member> {
+        self.members.iter_mut().find(|member| member.pane == pane)
+    }
+
+    /// With no name, the first, which in a team is the lead. The error lists the names.
+    pub fn member_named(&self, name: Option<&str>) -> Result<&Member, String> {
+        let found = self.members.iter().find(|member| name.is_none_or(|name| member.name.eq_ignore_ascii_case(name)));
+        found.ok_or_else(|| {
+            let names: Vec<_> = self.members.iter().map(|member| member.name.as_str()).collect();
+            format!("session {} has no member {:?}; it has {}", self.id, name.unwrap_or_default(), names.join(", "))
+        })
+    }
+
+    pub fn extra(&self, pane: PaneId) -> Option<&ExtraPane> {
+        self.extras.iter().find(|(each, _)| *each == pane).map(|(_, extra)| extra)
+    }
+
+    /// The members' panes, then the extra ones.
+    pub fn own_panes(&self) -> impl Iterator<Item = PaneId> {
+        self.members.iter().map(|member| member.pane).chain(self.extras.iter().map(|(pane, _)| *pane))
+    }
+
+    /// Those that run whenever the session does.
+    pub fn eager_panes(&self) -> impl Iterator<Item = PaneId> {
+        let members = self.members.iter().filter(|member| !member.seat.lazy).map(|member| member.pane);
+        members.chain(self.extras.iter().map(|(pane, _)| *pane))
     }
 
     /// The team, if its members use TeamBus.

@@ -1,5 +1,7 @@
 //! Requests about launch profiles, and about who is in a team. `Draft::profile` starts one.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::{PaneId, SessionId, WorkspaceId};
@@ -9,7 +11,10 @@ use crate::model::profile::{Profile, ProfileOffer, Role};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TeamRequest {
     /// Gives `Profiles`, one for each name: the built-in ones, the user's, and those of the workspace's repository.
+    /// After them come the repository's that are not trusted, and would hide one of those if they were.
     Profiles(Option<WorkspaceId>),
+    /// The same for the workspace of these folders, which need not have been added.
+    ProfilesAt(Vec<PathBuf>),
     /// Writes the profile's file, and keeps the comments of the one that it replaces. Fails, and writes nothing, if the
     /// profile is not valid or another file has its name. What the user saves is trusted.
     Save {

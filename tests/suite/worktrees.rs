@@ -80,7 +80,7 @@ fn a_locked_worktree_and_a_main_checkout_stay() {
     let (locked, plain) = (on_branch(&muster, "fix"), muster.new_session(&["--repo", "shop"]));
     git(&locked.path, &["worktree", "lock", "."]);
     muster.fails(&["session", "remove", &locked.id.to_string()], "is locked");
-    assert_eq!(muster.session(locked.id).phase, "archived");
+    assert_eq!(muster.session(locked.id), locked, "its agent still runs");
     assert!(notes(&muster, "remove", &plain).contains("stays"));
     muster.run(&["session", "purge", &plain.id.to_string()]);
     assert!([locked, plain].iter().all(|session| session.path.join("src/cart.txt").exists()));

@@ -2,17 +2,14 @@
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::create::{self, Prepared};
-use super::{change, hold_worktrees, loading, naming, removal, session, take_turn, waking, workspaces};
+use super::preparing::{self, Prepared, Shared};
+use super::{change, hold_worktrees, loading, members, naming, removal, session, take_turn, waking, workspaces};
 use crate::base::{PaneId, SessionId};
-use crate::daemon::agents;
 use crate::daemon::tasks::Link;
-use crate::model::agent::AgentChoice;
 use crate::model::pane::{Environment, State};
+use crate::model::profile::Role;
 use crate::model::session::{Phase, Site};
 use crate::protocol::SessionChange;
-
-const MOST_MEMBERS: usize = 64;
 
 /// All at once, since ending a session may take seconds. Gives the notes.
 pub async fn apply(
@@ -56,7 +53,9 @@ async fn apply_to(
         SessionChange::Interrupt => interrupt(link, id).await?,
         SessionChange::Sleep => return sleep(link, id).await,
         SessionChange::Resume => resume(link, id, environment, alone).await?,
-        SessionChange::AddAgent(choice) => return add_agent(link, id, choice, environment).await,
+        SessionChange::AddAgent(choice) => {
+            return members::add(link, id, Role { choice, ..Role::default() }, environment).await;
+        }
         SessionChange::Switch(site) => return switch(link, id, site, environment).await,
         SessionChange::Archive => removal::archive(link, id).await?,
         SessionChange::Remove => return removal::remove(link, id, environment).await,
@@ -93,7 +92,7 @@ async fn sleep(link: &Link, id: SessionId) -> Result<Vec<String>> {
     let stopping = link.with(move |daemon| {
         let (mut sleepers, mut notes) = (Vec::new(), Vec::new());
         for member in daemon.sessions.get(id)?.members.clone() {
-            daemon.sessions.waking.forget(member.pane);
+            daemon.sessions.cancel_start(member.pane);
             match daemon.panes.get(member.pane).ok().filter(|pane| pane.is_running()) {
                 Some(pane) if daemon.rests(pane) => sleepers.push(member.pane),
                 Some(_) => notes.push(format!(
@@ -113,35 +112,21 @@ async fn sleep(link: &Link, id: SessionId) -> Result<Vec<String>> {
 /// One session's first agent starts at once, so that its failure is the request's. The others take turns.
 async fn resume(link: &Link, id: SessionId, environment: Environment, alone: bool) -> Result<()> {
     removal::reopen(link, id).await?;
-    let mut panes: Vec<PaneId> = session(link, id).await?.members.iter().map(|member| member.pane).collect();
-    if alone && !panes.is_empty() {
+    let session = session(link, id).await?;
+    if !session.extras.is_empty() {
+        // Only its desk says which of them the user has closed.
+        loading::load(link, id).await?;
+    }
+    let mut panes: Vec<PaneId> = session.eager_panes().collect();
+    if alone && panes.first().is_some_and(|first| session.member(*first).is_some()) {
         waking::wake_in_turn(link, id, panes.remove(0), environment.clone()).await?;
     }
     link.with(move |daemon| {
-        panes.retain(|pane| !daemon.panes.get(*pane).is_ok_and(|pane| pane.is_running()));
-        panes.into_iter().for_each(|pane| daemon.sessions.waking.add(pane, &environment));
+        panes.retain(|pane| daemon.panes.get(*pane).map_or(session.member(*pane).is_some(), |pane| !pane.is_running()));
+        panes.into_iter().for_each(|pane| daemon.wake_soon(pane, &environment));
         Ok(())
     })
     .await
-}
-
-async fn add_agent(link: &Link, id: SessionId, choice: AgentChoice, environment: Environment) -> Result<Vec<String>> {
-    let agents::Checked { choice, memory_bytes, mut notes } = agents::check(link, choice, environment.clone()).await?;
-    let added = link.with(move |daemon| {
-        let others = daemon.sessions.open(id)?.members.clone();
-        ensure!(others.len() < MOST_MEMBERS, "a session may have at most {MOST_MEMBERS} agents");
-        let member = daemon.new_member(choice, &others);
-        Ok((
-            member.pane,
-            daemon.memory_short_of(memory_bytes),
-            daemon.update_session(id, |session| session.members.push(member))?,
-        ))
-    });
-    let (pane, short, stored) = added.await?;
-    notes.extend(short.map(|bytes| format!("Memory is short: {} MB were left for it.", bytes / 1_000_000)));
-    stored.await?;
-    waking::wake_in_turn(link, id, pane, environment).await?;
-    Ok(notes)
 }
 
 async fn switch(link: &Link, id: SessionId, site: Site, environment: Environment) -> Result<Vec<String>> {
@@ -151,13 +136,17 @@ async fn switch(link: &Link, id: SessionId, site: Site, environment: Environment
     ensure!(before.phase == Phase::Open, "session {id} is not open");
     let workspace = workspaces::get(link, before.workspace).await?;
     let topic = Some(before.title().to_owned());
-    let Prepared { checkouts, mut notes, .. } = create::prepare(link, workspace, site, topic, &environment).await?;
+    let Prepared { checkouts, mut notes, .. } =
+        preparing::prepare(link, workspace, Shared::At(site), topic, Vec::new(), &environment).await?;
     if checkouts.iter().map(|new| &new.path).eq(before.checkouts.iter().map(|old| &old.path)) {
         return Ok(notes);
     }
     change(link, id, |session| session.checkouts = checkouts).await?;
     link.with(move |daemon| {
-        for member in &before.members {
+        let runs = |pane: PaneId| daemon.panes.get(pane).is_ok_and(|pane| pane.is_running());
+        let left = before.extras.iter().filter(|(pane, extra)| runs(*pane) && !extra.command.is_empty());
+        notes.extend(left.map(|(_, extra)| format!("{} runs in the old folder until it starts again.", extra.name)));
+        for member in before.members.iter().filter(|member| member.seat.checkouts.is_empty()) {
             let Some(pane) = daemon.panes.get(member.pane).ok().filter(|pane| pane.is_running()) else { continue };
             if pane.info.state() == State::Unknown {
                 notes.push(format!("{} moves when it is next at rest, or started again.", member.name));

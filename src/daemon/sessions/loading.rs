@@ -15,7 +15,8 @@ use crate::daemon::outbox::Responder;
 use crate::daemon::pane::{Command, Keeper};
 use crate::daemon::sizes::Pace;
 use crate::daemon::tasks::{Link, blocking};
-use crate::model::layout::{Desk, Place, Viewport};
+use crate::host::pty::PtySize;
+use crate::model::layout::{Desk, Place, Preset, Viewport};
 use crate::model::pane::Exit;
 use crate::model::query::Query;
 use crate::model::session::{Checkout, Phase, Session};
@@ -50,7 +51,7 @@ pub async fn load(link: &Link, id: SessionId) -> Result<()> {
     });
     let Some(stored) = stored.await? else { return Ok(()) };
     let (desk, scrollback) = stored.await.with_context(|| format!("cannot read session {id}"))?;
-    link.with(move |daemon| daemon.seat_session(id, desk, scrollback)).await
+    link.with(move |daemon| daemon.seat_session(id, desk, Preset::Main, scrollback)).await
 }
 
 pub async fn show(link: &Link, client: ClientId, id: Option<SessionId>) -> Result<()> {
@@ -65,13 +66,19 @@ pub async fn show(link: &Link, client: ClientId, id: Option<SessionId>) -> Resul
     .await
 }
 
-/// Notes branches that were switched, and worktrees that were deleted or came back.
-pub async fn look_at_checkouts(link: &Link, which: impl Fn(&Daemon, &Session) -> bool + Send + 'static) -> Result<()> {
+/// Notes branches that were switched, and worktrees that were deleted or came back: those of all sessions or of one,
+/// and of that only the pane's, if one is given.
+pub async fn look_at_checkouts(link: &Link, only: Option<SessionId>, pane: Option<PaneId>) -> Result<()> {
     let known = link.with(move |daemon| {
         let present = daemon.sessions.iter().filter(|session| !matches!(session.phase, Phase::Removed { .. }));
-        let is_loaded = |session: &Session| daemon.desks.of_session(session.id).is_some();
-        let chosen = present.filter(|session| which(daemon, session));
-        Ok(chosen.map(|session| (session.id, is_loaded(session), session.checkouts.clone())).collect::<Vec<_>>())
+        let chosen = present.filter(|session| only.is_none_or(|id| session.id == id)).map(|session| {
+            let checkouts: Vec<_> = match pane {
+                Some(pane) => session.checkouts_at(pane).into(),
+                None => session.all_checkouts().cloned().collect(),
+            };
+            (session.id, daemon.desks.of_session(session.id).is_some(), checkouts)
+        });
+        Ok(chosen.collect::<Vec<_>>())
     });
     let known = known.await?;
     let changed = blocking(move || {
@@ -81,15 +88,19 @@ pub async fn look_at_checkouts(link: &Link, which: impl Fn(&Daemon, &Session) ->
             let branch = (is_loaded && !missing).then(|| sites::checkout_at(&old.path).ok()?.branch).flatten();
             Checkout { missing, branch: branch.or_else(|| old.branch.clone()), ..old.clone() }
         };
-        let looked = known
-            .into_iter()
-            .map(|(id, is_loaded, old)| (id, old.iter().map(|old| look(old, is_loaded)).collect::<Vec<_>>(), old));
-        Ok(looked.filter(|(_, new, old)| new != old).collect::<Vec<_>>())
+        let looked = known.into_iter().map(|(id, is_loaded, old)| {
+            let pairs = old.into_iter().map(|old| (look(&old, is_loaded), old));
+            (id, pairs.filter(|(new, old)| new != old).collect::<Vec<_>>())
+        });
+        Ok(looked.filter(|(_, changes)| !changes.is_empty()).collect::<Vec<_>>())
     });
-    for (id, new, old) in changed.await? {
+    for (id, changes) in changed.await? {
         super::change(link, id, move |session| {
-            if session.checkouts == old && !matches!(session.phase, Phase::Removed { .. }) {
-                session.checkouts = new;
+            let is_present = !matches!(session.phase, Phase::Removed { .. });
+            for checkout in session.all_checkouts_mut().filter(|_| is_present) {
+                if let Some((new, _)) = changes.iter().find(|(_, old)| old == checkout) {
+                    checkout.clone_from(new);
+                }
             }
         })
         .await?;
@@ -98,7 +109,7 @@ pub async fn look_at_checkouts(link: &Link, which: impl Fn(&Daemon, &Session) ->
 }
 
 pub async fn list(link: &Link) -> Result<SessionReply> {
-    look_at_checkouts(link, |_, _| true).await?;
+    look_at_checkouts(link, None, None).await?;
     link.with(|daemon| {
         Ok(SessionReply::List {
             workspaces: daemon.sessions.workspaces.values().cloned().collect(),
@@ -121,10 +132,9 @@ impl Daemon {
         }
         match self.store.call(records::all).await {
             Ok((workspaces, sessions, last_pane)) => {
-                let members = sessions.iter().flat_map(|session| &session.members).map(|member| member.pane);
-                self.panes.reserve(members.fold(last_pane, Ord::max));
+                self.panes.reserve(sessions.iter().flat_map(Session::own_panes).fold(last_pane, Ord::max));
                 self.sessions.workspaces = workspaces.into_iter().map(|workspace| (workspace.id, workspace)).collect();
-                self.sessions.all = sessions.into_iter().map(|session| (session.id, session)).collect();
+                sessions.into_iter().for_each(|session| self.sessions.put(session));
             }
             Err(error) => {
                 let cause = format!("cannot read the stored sessions: {error:#}");
@@ -134,11 +144,12 @@ impl Daemon {
         }
     }
 
-    /// With no stored desk, each member gets a tile.
+    /// With no stored desk, each member gets a tile, a team's as the preset has it.
     pub(super) fn seat_session(
         &mut self,
         id: SessionId,
         stored: Option<Desk>,
+        preset: Preset,
         mut scrollback: BTreeMap<PaneId, Scrollback>,
     ) -> Result<()> {
         let session = self.sessions.open(id)?.clone();
@@ -147,11 +158,14 @@ impl Daemon {
         }
         self.reopen_bus(&session);
         let mut seat = self.desks.seat_for(id, stored.clone());
-        for member in session.members.iter().filter(|_| stored.is_none()) {
-            seat.desk.insert(member.pane, Place::Anywhere, false, &seat.viewport);
+        let new: Vec<_> = session.own_panes().filter(|_| stored.is_none()).collect();
+        match session.team {
+            Some(_) => seat.desk.spread(&new, preset, &seat.viewport),
+            None => new.into_iter().for_each(|pane| seat.desk.insert(pane, Place::Anywhere, false, &seat.viewport)),
         }
-        for pane in seat.desk.panes() {
-            self.add_sleeping_pane(&session, &seat, pane, scrollback.remove(&pane))?;
+        for (pane, grid) in seat.desk.sizes(&seat.viewport) {
+            let size = PtySize { grid, cell: seat.viewport.cell };
+            self.add_sleeping_pane(&session, &seat.desk, pane, size, scrollback.remove(&pane))?;
         }
         self.sessions.saved_layouts.insert(id, stored.unwrap_or_else(|| Desk::new(seat.desk.id)));
         self.commit(seat, Pace::Single);
@@ -163,8 +177,11 @@ impl Daemon {
         let session = self.sessions.open(id)?.clone();
         let mut seat = self.desks.of_session(id).with_context(|| format!("session {id} is not loaded"))?.clone();
         if !seat.desk.contains(pane) {
-            seat.desk.insert(pane, Place::Anywhere, false, &seat.viewport);
-            self.add_sleeping_pane(&session, &seat, pane, scrollback)?;
+            match session.team {
+                Some(_) => seat.desk.insert_with_room(pane, &seat.viewport),
+                None => seat.desk.insert(pane, Place::Anywhere, false, &seat.viewport),
+            }
+            self.add_sleeping_pane(&session, &seat.desk, pane, seat.size_of(pane)?, scrollback)?;
             self.commit(seat, Pace::Single);
         }
         Ok(())
@@ -173,14 +190,17 @@ impl Daemon {
     fn add_sleeping_pane(
         &mut self,
         session: &Session,
-        seat: &crate::daemon::desks::Seat,
+        desk: &Desk,
         id: PaneId,
+        size: PtySize,
         scrollback: Option<Scrollback>,
     ) -> Result<()> {
         let (directory, text) = scrollback.map(|saved| (saved.directory, saved.text)).unwrap_or_default();
-        let mut pane = self.make_pane(id, seat.size_of(id)?, Some(&seat.desk), text)?;
-        pane.info.directory = if directory.is_absolute() { directory } else { session.path().into() };
-        pane.info.program = session.member(id).map_or("shell", |member| &member.choice.agent).into();
+        let mut pane = self.make_pane(id, size, Some(desk), text)?;
+        let usual = session.checkouts_at(id).first().map_or(session.path(), |checkout| &checkout.path);
+        pane.info.directory = if directory.is_absolute() { directory } else { usual.into() };
+        let agent = session.member(id).map(|member| &member.choice.agent);
+        pane.info.program = agent.or(session.extra(id).map(|extra| &extra.name)).map_or("shell", String::as_str).into();
         pane.info.exit = Some(Exit::Asleep);
         self.add_pane(pane);
         Ok(())
@@ -205,7 +225,7 @@ impl Daemon {
 
     pub(super) fn look_at_session(&mut self, id: SessionId) {
         let link = self.link();
-        self.in_background(async move { look_at_checkouts(&link, move |_, session| session.id == id).await });
+        self.in_background(async move { look_at_checkouts(&link, Some(id), None).await });
     }
 
     /// A window with nothing else to show gets the session that was used last.

@@ -6,12 +6,17 @@
 mod changes;
 mod create;
 mod loading;
+mod members;
 mod naming;
+mod preparing;
 mod records;
 mod removal;
+mod roster;
+mod setup;
 mod sites;
 mod waking;
-mod workspaces;
+mod waves;
+pub(super) mod workspaces;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -21,6 +26,8 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
+pub use self::create::create;
+pub use self::members::change_members;
 pub use self::waking::wake;
 use super::Daemon;
 use super::clients::ClientId;
@@ -40,17 +47,22 @@ const PORT_VARIABLES: [&str; 2] = ["MUSTER_PORT", "MUSTER_LAST_PORT"];
 #[derive(Default)]
 pub struct Sessions {
     workspaces: BTreeMap<WorkspaceId, Workspace>,
+    /// Changed only by `put` and `take`.
     all: BTreeMap<SessionId, Session>,
+    /// Each member's session, and its place among that session's members.
+    places: foldhash::HashMap<PaneId, (SessionId, usize)>,
     /// Why the stored ones could not be read. No change is made then, since it could reuse their ids or worktrees.
     unreadable: Option<String>,
     turns: BTreeMap<SessionId, Arc<Mutex<()>>>,
     /// Held while worktrees are made, taken or put away, so that none is taken and put away at once.
     worktrees: Arc<Mutex<()>>,
-    /// What each member was started with, so that it wakes with the same.
+    /// What each member and extra pane was launched or started with, so that it wakes with the same.
     environments: BTreeMap<PaneId, Environment>,
-    /// Members that start again in a new worktree once they rest.
+    /// Members that start again once they rest: in a new worktree, or in a new place in their team.
     moving: BTreeSet<PaneId>,
     waking: waking::Schedule,
+    waves: waves::Waves,
+    setups: BTreeMap<SessionId, setup::SharedSetup>,
     saved_layouts: BTreeMap<SessionId, Desk>,
     layouts_due: Option<Instant>,
 }
@@ -73,18 +85,34 @@ impl Sessions {
 
     /// With no name, the first.
     pub fn member(&self, id: SessionId, name: Option<&str>) -> Result<&Member> {
-        let members = &self.get(id)?.members;
-        members.iter().find(|member| name.is_none_or(|name| member.name.eq_ignore_ascii_case(name))).with_context(
-            || {
-                let names: Vec<_> = members.iter().map(|member| member.name.as_str()).collect();
-                format!("session {id} has no member {:?}; it has {}", name.unwrap_or_default(), names.join(", "))
-            },
-        )
+        self.get(id)?.member_named(name).map_err(anyhow::Error::msg)
     }
 
     /// Also while the session is not loaded.
     pub fn with_member(&self, pane: PaneId) -> Option<(&Session, &Member)> {
-        self.iter().find_map(|session| Some((session, session.member(pane)?)))
+        let (id, index) = self.places.get(&pane)?;
+        let session = self.all.get(id)?;
+        Some((session, session.members.get(*index)?))
+    }
+
+    /// What a stopped member can start with where no client asks for it: that of the lead, or else of another member.
+    /// There is none after the daemon's start, until a client has woken one.
+    #[allow(dead_code, reason = "UNBUILT: the bus calls it")]
+    pub fn environment_of_team(&self, id: SessionId) -> Option<Environment> {
+        self.all.get(&id)?.own_panes().find_map(|pane| self.environments.get(&pane)).cloned()
+    }
+
+    fn put(&mut self, session: Session) {
+        self.take(session.id);
+        self.places
+            .extend(session.members.iter().enumerate().map(|(index, member)| (member.pane, (session.id, index))));
+        self.all.insert(session.id, session);
+    }
+
+    fn take(&mut self, id: SessionId) {
+        for member in self.all.remove(&id).into_iter().flat_map(|session| session.members) {
+            self.places.remove(&member.pane);
+        }
     }
 
     pub fn as_events(&self) -> impl Iterator<Item = Event> + use<> {
@@ -109,7 +137,7 @@ impl Sessions {
             launch.environment.set(PORT_VARIABLES[0], first.to_string());
             launch.environment.set(PORT_VARIABLES[1], (first + PORTS - 1).to_string());
         }
-        let is_inside = |folder: &PathBuf| session.checkouts.iter().any(|checkout| folder.starts_with(checkout.root()));
+        let is_inside = |folder: &PathBuf| session.all_checkouts().any(|checkout| folder.starts_with(checkout.root()));
         *followed =
             followed.take().filter(|folder| is_inside(folder) && folder.is_dir()).or(Some(session.path().into()));
     }
@@ -117,7 +145,13 @@ impl Sessions {
     pub fn forget_pane(&mut self, pane: PaneId) {
         self.environments.remove(&pane);
         self.moving.remove(&pane);
+        self.cancel_start(pane);
+    }
+
+    fn cancel_start(&mut self, pane: PaneId) {
         self.waking.forget(pane);
+        self.waves.forget(pane);
+        self.setups.values_mut().for_each(|setup| setup.forget(pane));
     }
 }
 
@@ -147,9 +181,6 @@ impl Daemon {
     pub(super) fn serve_sessions(&mut self, client: ClientId, request: SessionRequest, responder: Responder) {
         if let Some(cause) = &self.sessions.unreadable {
             return responder.send(Err(anyhow::anyhow!("{cause}")));
-        }
-        if request == SessionRequest::Usage {
-            return self.tell_usage(responder);
         }
         let (link, own_environment) = (self.link(), self.clients.environment(client));
         // Only what starts a program waits for the login shell.
@@ -181,7 +212,7 @@ impl Daemon {
         }
         self.clients.tell_observers(&Event::Sessions(vec![session.clone()]));
         self.void_secrets(&session);
-        self.sessions.all.insert(id, session.clone());
+        self.sessions.put(session.clone());
         Ok(Box::pin(self.store.call(move |database| records::put_session(database, &session))))
     }
 
@@ -195,8 +226,10 @@ impl Daemon {
     pub(super) fn conversation_changed(&mut self, pane: PaneId, conversation: Conversation) {
         if let Some((session, _)) = self.sessions.with_member(pane) {
             self.note_in_session(session.id, |session| {
-                let member = session.members.iter_mut().find(|member| member.pane == pane);
-                member.into_iter().for_each(|member| member.conversation = Some(conversation.clone()));
+                session
+                    .member_mut(pane)
+                    .into_iter()
+                    .for_each(|member| member.conversation = Some(conversation.clone()));
             });
         }
     }
@@ -216,11 +249,11 @@ impl Daemon {
 
     /// Outside a session there is no worktree that the user has chosen, so nothing is approved by level.
     pub(super) fn scope_of(&self, pane: PaneId) -> Scope {
-        let pane = self.panes.get(pane).ok();
+        let (id, pane) = (pane, self.panes.get(pane).ok());
         match pane.and_then(|pane| self.sessions.all.get(&pane.info.session?)) {
             Some(session) => Scope {
                 session: Some(session.id),
-                roots: session.checkouts.iter().map(|checkout| checkout.root().into()).collect(),
+                roots: session.checkouts_at(id).iter().map(|checkout| checkout.root().into()).collect(),
                 level: session.approvals.unwrap_or(self.settings.current.approvals.level),
             },
             None => Scope {
@@ -232,7 +265,7 @@ impl Daemon {
     }
 
     pub(super) fn sessions_deadline(&self) -> Option<Instant> {
-        [self.sessions.layouts_due, self.waking_deadline()].into_iter().flatten().min()
+        [self.sessions.layouts_due, self.waking_deadline(), self.waves_deadline()].into_iter().flatten().min()
     }
 
     pub(super) fn meet_sessions_deadlines(&mut self, now: Instant) {
@@ -240,6 +273,7 @@ impl Daemon {
             self.save_layouts();
         }
         self.meet_waking_deadlines(now);
+        self.start_next_wave(now);
     }
 }
 
@@ -259,16 +293,16 @@ async fn serve(
         SessionRequest::Survey(id) => SessionReply::Survey(workspaces::survey(link, id).await?),
         SessionRequest::Folders(start) => SessionReply::Paths(workspaces::folders(start, environment).await?),
         SessionRequest::Files(pane, text) => SessionReply::Paths(workspaces::files(link, pane, text).await?),
-        SessionRequest::New(draft) => create::session(link, client, *draft, environment).await?,
+        SessionRequest::New(draft) => create(link, client, *draft, None, environment).await?,
         SessionRequest::List => loading::list(link).await?,
         SessionRequest::Show(id) => return loading::show(link, client, id).await.map(|()| None),
         SessionRequest::Change(ids, change) => {
             SessionReply::Notes(changes::apply(link, ids, change, environment).await?)
         }
         SessionRequest::Wake(pane) => {
-            wake(link, pane, environment).await?;
+            waking::wake_now(link, pane, environment).await?;
             SessionReply::Notes(Vec::new())
         }
-        SessionRequest::Usage => return Ok(None),
+        SessionRequest::Usage => link.with(|daemon| Ok(daemon.measure_usage())).await?.await?,
     }))
 }

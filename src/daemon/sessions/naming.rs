@@ -9,6 +9,7 @@ const LONGEST_TOPIC: usize = 60;
 const LONGEST_NAME: usize = 200;
 const LONGEST_SLUG: usize = 40;
 const WORDS_IN_A_BRANCH: usize = 5;
+const WORDS_IN_A_STEM: usize = 3;
 
 fn one_line(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| character.is_whitespace() || is_unprintable(character)).filter(|word| !word.is_empty())
@@ -45,6 +46,18 @@ pub fn slug(text: &str, most_words: usize) -> Option<String> {
 
 pub fn branch(topic: Option<&str>) -> String {
     topic.and_then(|topic| slug(&topic.to_lowercase(), WORDS_IN_A_BRANCH)).unwrap_or_else(|| "session".into())
+}
+
+/// What the branches of a session's members start with.
+pub fn stem(topic: Option<&str>) -> String {
+    topic.and_then(|topic| slug(&topic.to_lowercase(), WORDS_IN_A_STEM)).unwrap_or_else(|| "team".into())
+}
+
+/// A team's members give the same notes.
+pub fn each_once(mut notes: Vec<String>) -> Vec<String> {
+    let mut seen = std::collections::BTreeSet::new();
+    notes.retain(|note| seen.insert(note.clone()));
+    notes
 }
 
 /// The name, or else the first of `name-2`, `name-3` and so on that is free.

@@ -78,7 +78,8 @@ pub fn delete_session(database: &Database, id: SessionId) -> Result<()> {
 pub fn put_layout(database: &Database, session: SessionId, desk: &Desk, members: Vec<PaneId>) -> Result<()> {
     let panes = [desk.panes(), members].concat();
     database.execute(
-        "INSERT OR REPLACE INTO layouts (session, last_pane, record) VALUES (?1, ?2, ?3)",
+        "INSERT INTO layouts (session, last_pane, record) VALUES (?1, ?2, ?3)
+         ON CONFLICT DO UPDATE SET last_pane = max(last_pane, ?2), record = ?3",
         params![session.0, panes.iter().max().map_or(0, |pane| pane.0), serde_json::to_string(desk)?],
     )?;
     database.execute(

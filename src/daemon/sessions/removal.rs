@@ -29,8 +29,9 @@ pub async fn archive(link: &Link, id: SessionId) -> Result<()> {
     // A shell's folder can be read only while it runs.
     wait_for_scrollback(link, id).await?;
     let stopping = link.with(move |daemon| {
-        let members: Vec<_> = daemon.sessions.get(id)?.members.iter().map(|member| member.pane).collect();
-        members.into_iter().for_each(|pane| daemon.sessions.forget_pane(pane));
+        let own: Vec<_> = daemon.sessions.get(id)?.own_panes().collect();
+        own.into_iter().for_each(|pane| daemon.sessions.forget_pane(pane));
+        daemon.sessions.setups.remove(&id);
         Ok((daemon.stop_programs(&panes(daemon)), daemon.end_stragglers(id)))
     });
     let (programs, stragglers) = stopping.await?;
@@ -69,21 +70,27 @@ pub async fn reopen(link: &Link, id: SessionId) -> Result<()> {
 
 /// Each once, with the number of its shelf.
 fn worktrees(session: &Session) -> BTreeMap<PathBuf, (usize, LinkedWorktree)> {
-    let linked = session
-        .checkouts
-        .iter()
-        .enumerate()
-        .rev()
-        .filter_map(|(index, checkout)| Some((index, checkout.worktree.clone()?)));
-    linked.map(|(index, worktree)| (worktree.top.clone(), (index, worktree))).collect()
+    let mut worktrees = BTreeMap::new();
+    for (index, checkout) in session.all_checkouts().enumerate() {
+        if let Some(worktree) = &checkout.worktree {
+            worktrees.entry(worktree.top.clone()).or_insert((index, worktree.clone()));
+        }
+    }
+    worktrees
 }
 
-pub async fn remove(link: &Link, id: SessionId, environment: Environment) -> Result<Vec<String>> {
-    archive(link, id).await?;
-    let _held = hold_worktrees(link).await?;
+/// What a removal would put away.
+struct Plan {
+    own: Vec<(usize, LinkedWorktree)>,
+    notes: Vec<String>,
+    shelves: PathBuf,
+}
+
+/// Fails where git would refuse any of the worktrees.
+async fn plan(link: &Link, id: SessionId) -> Result<Plan> {
     let planned = link.with(move |daemon| {
         let (session, mut notes) = (daemon.sessions.get(id)?, Vec::new());
-        ensure!(session.phase == Phase::Archived, "session {id} is removed already");
+        ensure!(!matches!(session.phase, Phase::Removed { .. }), "session {id} is removed already");
         let mut own = worktrees(session);
         own.retain(|top, _| {
             let mut others =
@@ -94,7 +101,7 @@ pub async fn remove(link: &Link, id: SessionId, environment: Environment) -> Res
                 pane.is_some_and(|pane| pane.is_running() && pane.directory().starts_with(top))
             };
             let user = others.find(|other| {
-                other.checkouts.iter().any(|checkout| checkout.path.starts_with(top))
+                other.all_checkouts().any(|checkout| checkout.path.starts_with(top))
                     || other.members.iter().any(lingers)
             });
             notes.extend(user.map(|other| format!("{top:?} stays, since session {} uses it.", other.id)));
@@ -107,8 +114,26 @@ pub async fn remove(link: &Link, id: SessionId, environment: Environment) -> Res
     let (own, mut notes, shelves) = planned.await?;
     // Else a session that has outlived its repository could never be removed.
     let is_cut_off = |(_, tree): &(_, LinkedWorktree)| tree.top.exists() && !tree.repository.exists();
-    let (cut_off, own): (Vec<_>, Vec<_>) = blocking(move || Ok(own.into_values().partition(is_cut_off))).await?;
-    notes.extend(cut_off.iter().map(|(_, tree)| format!("{:?} stays, since {:?} is gone.", tree.top, tree.repository)));
+    blocking(move || {
+        let (cut_off, own): (Vec<_>, Vec<_>) = own.into_values().partition(is_cut_off);
+        notes.extend(
+            cut_off.iter().map(|(_, tree)| format!("{:?} stays, since {:?} is gone.", tree.top, tree.repository)),
+        );
+        for (index, LinkedWorktree { top, repository }) in &own {
+            git::check_removal(repository, top, &shelves.join(index.to_string()))
+                .with_context(|| format!("cannot put {top:?} away"))?;
+        }
+        Ok(Plan { own, notes, shelves })
+    })
+    .await
+}
+
+pub async fn remove(link: &Link, id: SessionId, environment: Environment) -> Result<Vec<String>> {
+    // A refusal comes before anything is ended.
+    plan(link, id).await?;
+    archive(link, id).await?;
+    let _held = hold_worktrees(link).await?;
+    let Plan { own, mut notes, shelves } = plan(link, id).await?;
     // Recorded first, so that after a crash restoring looks on the shelves.
     change(link, id, |session| session.phase = Phase::Removed { kept_bytes: 0, dropped: Vec::new() }).await?;
     let shelved = blocking(move || {
@@ -142,8 +167,8 @@ pub async fn restore(link: &Link, id: SessionId, environment: Environment) -> Re
     let (before, mut notes) = (session(link, id).await?, Vec::new());
     let shelves = link.with(move |daemon| Ok(daemon.paths.kept(id))).await?;
     for (top, (index, worktree)) in worktrees(&before) {
-        let (git, shelf, checkouts) =
-            (Git(environment.clone()), shelves.join(index.to_string()), session(link, id).await?.checkouts);
+        let (git, shelf) = (Git(environment.clone()), shelves.join(index.to_string()));
+        let checkouts: Vec<_> = session(link, id).await?.all_checkouts().cloned().collect();
         let elsewhere = link.with(move |daemon| {
             let others = daemon.sessions.iter().filter(|other| other.id != id);
             let mut shelves = others.filter_map(|other| Some((other.id, worktrees(other).remove(&worktree.top)?.0)));
@@ -182,11 +207,12 @@ pub async fn restore(link: &Link, id: SessionId, environment: Environment) -> Re
                 }),
                 Err(_) => Ok(old),
             };
-            Ok((checkouts.into_iter().map(moved).collect::<Result<_>>()?, notes))
+            Ok((checkouts.into_iter().map(moved).collect::<Result<Vec<_>>>()?, notes))
         });
         let (checkouts, more) = restored.await?;
         notes.extend(more);
-        change(link, id, |session| session.checkouts = checkouts).await?;
+        change(link, id, |session| session.all_checkouts_mut().zip(checkouts).for_each(|(old, new)| *old = new))
+            .await?;
     }
     blocking(move || clear(&shelves)).await?;
     if matches!(before.phase, Phase::Removed { .. }) {
@@ -223,7 +249,7 @@ pub async fn purge(link: &Link, id: SessionId, environment: Environment) -> Resu
     link.with(move |daemon| Ok(daemon.delete_artifacts(id))).await?.await?;
     link.with(|daemon| Ok(daemon.delete_mail(members))).await?.await?;
     link.with(move |daemon| {
-        daemon.sessions.all.remove(&id);
+        daemon.sessions.take(id);
         daemon.sessions.turns.remove(&id);
         daemon.clients.tell_observers(&Event::SessionGone(id));
         Ok(())

@@ -16,10 +16,24 @@ const PORT_RANGE: std::ops::Range<u16> = 20_000..32_760;
 
 #[derive(Default)]
 pub struct Provided {
-    pub checkouts: Vec<Checkout>,
-    /// The tops of the worktrees that are new.
-    pub made: Vec<PathBuf>,
+    pub made: Vec<Made>,
     pub notes: Vec<String>,
+}
+
+/// A worktree that is new.
+pub struct Made {
+    pub top: PathBuf,
+    repository: PathBuf,
+    with_branch: bool,
+}
+
+/// Takes back what was made before the error.
+pub fn undo(git: &Git, made: &[Made], error: anyhow::Error) -> anyhow::Error {
+    let undone = made.iter().rev().map(|made| git.undo_worktree(&made.repository, &made.top, made.with_branch));
+    match undone.fold(Ok(()), Result::and) {
+        Ok(()) => error,
+        Err(second) => second.context(format!("{error:#}; and then")),
+    }
 }
 
 pub struct Provider {
@@ -49,7 +63,13 @@ pub fn checkout_in(top: &Path, inner: &Path) -> Result<Checkout> {
 }
 
 impl Provider {
-    pub fn provide(&self, folders: &[PathBuf], site: &Site, topic: Option<&str>) -> Result<Provided> {
+    pub fn provide(
+        &self,
+        folders: &[PathBuf],
+        site: &Site,
+        topic: Option<&str>,
+        provided: &mut Provided,
+    ) -> Result<Vec<Checkout>> {
         let is_own = |path: &Path| path.canonicalize().is_ok_and(|path| path == folders[0]);
         let site = if matches!(site, Site::Worktree(path) if is_own(path)) { &Site::Folder } else { site };
         let located = folders.iter().map(|folder| checkout_at(folder).and_then(|_| git::locate(folder)));
@@ -58,7 +78,7 @@ impl Provider {
         for found in located.iter().flatten().filter(|_| *site != Site::Folder) {
             repositories.insert(found.repository.clone(), git::survey(&found.repository)?);
         }
-        let (mut provided, mut tops) = (Provided::default(), BTreeMap::new());
+        let mut tops = BTreeMap::new();
         let (branch, base) = match site {
             Site::Folder => (None, None),
             Site::Branch { name: Some(name), base } => {
@@ -80,50 +100,62 @@ impl Provider {
             }
         };
         repositories.retain(|repository, _| !tops.contains_key(repository));
-        if let Some(branch) = branch {
-            tops.extend(self.check_out(&repositories, &branch, base, &mut provided)?);
+        for (repository, survey) in &repositories {
+            let Some(branch) = &branch else { break };
+            let local = git::local_name(repository, branch)?;
+            let top = match survey.worktrees.iter().find(|tree| !tree.missing && tree.branch.as_ref() == Some(&local)) {
+                Some(has_branch) => has_branch.path.clone(),
+                None => self.make(repository, survey, branch, base, provided)?,
+            };
+            tops.insert(repository.clone(), top);
         }
-        for (folder, found) in folders.iter().zip(located) {
-            provided.checkouts.push(
-                match found.as_ref().and_then(|found| Some((tops.get(&found.repository)?, found))) {
-                    Some((top, found)) => checkout_in(top, folder.strip_prefix(&found.top)?)?,
-                    None => checkout_at(folder)?,
-                },
-            );
-        }
-        Ok(provided)
+        folders.iter().zip(&located).map(|(folder, found)| twin(folder, found.as_ref(), &tops)).collect()
     }
 
-    /// In all of the repositories, or in none. Gives each one's worktree.
-    fn check_out(
+    /// Gives each owner a new branch and worktree in each repository, from the commit that the shared checkout has.
+    pub fn fork(
         &self,
-        repositories: &BTreeMap<PathBuf, Repository>,
-        branch: &str,
-        base: Option<&str>,
+        shared: &[Checkout],
+        stem: &str,
+        owners: &[String],
         provided: &mut Provided,
-    ) -> Result<Vec<(PathBuf, PathBuf)>> {
-        let mut tops: Vec<(PathBuf, PathBuf)> = Vec::new();
-        for (repository, survey) in repositories {
-            let local = git::local_name(repository, branch)?;
-            let has_branch = survey.worktrees.iter().find(|tree| !tree.missing && tree.branch.as_ref() == Some(&local));
-            let top = match has_branch
-                .map(|tree| Ok(tree.path.clone()))
-                .unwrap_or_else(|| self.make(repository, survey, branch, base, provided))
-            {
-                Ok(top) => top,
-                Err(error) => {
-                    for (repository, top) in tops.iter().filter(|(_, top)| provided.made.contains(top)) {
-                        let is_new = !repositories[repository].branches.iter().any(|old| old == branch);
-                        self.git
-                            .undo_worktree(repository, top, is_new)
-                            .with_context(|| format!("{error:#}; and then"))?;
-                    }
-                    return Err(error);
+    ) -> Result<Vec<Vec<Checkout>>> {
+        let Some(first) = owners.first() else { return Ok(Vec::new()) };
+        let located =
+            shared.iter().map(|checkout| checkout_at(&checkout.path).and_then(|_| git::locate(&checkout.path)));
+        let (located, mut origins) = (located.collect::<Result<Vec<_>>>()?, BTreeMap::new());
+        for (checkout, found) in shared.iter().zip(&located) {
+            match found {
+                Some(Location { top, repository, .. }) => {
+                    origins.insert(repository, (git::survey(repository)?, git::head_commit(top)?));
                 }
-            };
-            tops.push((repository.clone(), top));
+                None => {
+                    provided.notes.push(format!("{:?} is in no repository, so all members share it.", checkout.path))
+                }
+            }
         }
-        Ok(tops)
+        ensure!(
+            !origins.is_empty(),
+            "{first} is to have its own worktree, but {:?} is not in a git repository",
+            shared[0].path
+        );
+        let mut branches = BTreeSet::new();
+        let fork = |owner: &String| {
+            let is_taken =
+                |name: &str| branches.contains(name) || origins.values().any(|(survey, _)| clashes(survey, name));
+            let (branch, mut tops) =
+                (naming::unused(&format!("{stem}-{}", owner.to_lowercase()), is_taken), BTreeMap::new());
+            for (repository, (survey, commit)) in &origins {
+                let top = self.make(repository, survey, &branch, commit.as_deref(), provided);
+                tops.insert(
+                    repository.to_path_buf(),
+                    top.with_context(|| format!("cannot make the worktree of {owner}"))?,
+                );
+            }
+            branches.insert(branch);
+            shared.iter().zip(&located).map(|(checkout, found)| twin(&checkout.path, found.as_ref(), &tops)).collect()
+        };
+        owners.iter().map(fork).collect()
     }
 
     fn make(
@@ -147,8 +179,17 @@ impl Provider {
         };
         let top = parent.join(naming::unused(&slug(branch), is_taken));
         provided.notes.extend(self.git.add_worktree(repository, &top, branch, base)?);
-        provided.made.push(top.clone());
+        let with_branch = !survey.branches.iter().any(|old| old == branch);
+        provided.made.push(Made { top: top.clone(), repository: repository.into(), with_branch });
         Ok(top)
+    }
+}
+
+/// The folder's like in its repository's worktree among `tops`, or else the folder itself.
+fn twin(folder: &Path, found: Option<&Location>, tops: &BTreeMap<PathBuf, PathBuf>) -> Result<Checkout> {
+    match found.and_then(|found| Some((tops.get(&found.repository)?, found))) {
+        Some((top, found)) => checkout_in(top, folder.strip_prefix(&found.top)?),
+        None => checkout_at(folder),
     }
 }
 

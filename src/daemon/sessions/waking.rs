@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use super::{create, loading, records, take_turn};
+use super::{loading, records, setup, take_turn, waves};
 use crate::base::{PaneId, SessionId, Time};
 use crate::daemon::Daemon;
 use crate::daemon::agents::{self, AgentStart};
@@ -16,7 +16,7 @@ use crate::model::pane::{Environment, Exit, Launch, State};
 use crate::model::session::Phase;
 
 /// An agent takes a core for about this long as it starts.
-const STAGGER: Duration = Duration::from_millis(750);
+pub const STAGGER: Duration = Duration::from_millis(750);
 /// Someone who steps through the sessions does not want each one's agents.
 const DWELL: Duration = Duration::from_millis(600);
 
@@ -41,8 +41,21 @@ impl Schedule {
     }
 }
 
-/// Starts a member's agent or a stored shell, unless it runs. The environment serves where the pane has had none.
+/// As `wake_now`, but a team's member takes its turn among the others that start.
 pub async fn wake(link: &Link, pane: PaneId, environment: Environment) -> Result<()> {
+    let own = environment.clone();
+    let asked = link.with(move |daemon| {
+        let waits = daemon.is_in_team(pane) && !daemon.panes.get(pane).is_ok_and(Pane::is_running);
+        Ok(waits.then(|| daemon.sessions.waves.ask(pane, &own)))
+    });
+    match asked.await? {
+        Some(failure) => failure.await.map_or(Ok(()), Err),
+        None => wake_now(link, pane, environment).await,
+    }
+}
+
+/// Starts a member's agent or a stored shell, unless it runs. The environment serves where the pane has had none.
+pub async fn wake_now(link: &Link, pane: PaneId, environment: Environment) -> Result<()> {
     let session = link.with(move |daemon| {
         let of_member = daemon.sessions.with_member(pane).map(|(session, _)| session.id);
         of_member
@@ -54,50 +67,86 @@ pub async fn wake(link: &Link, pane: PaneId, environment: Environment) -> Result
     wake_in_turn(link, id, pane, environment).await
 }
 
+/// Fails where a folder that the pane works in is gone.
+pub async fn check_folders(link: &Link, id: SessionId, pane: PaneId) -> Result<()> {
+    loading::look_at_checkouts(link, Some(id), Some(pane)).await?;
+    link.with(move |daemon| {
+        let checkouts = daemon.sessions.open(id)?.checkouts_at(pane);
+        let Some(gone) = checkouts.iter().find(|checkout| checkout.missing) else { return Ok(()) };
+        let remedy = if gone.worktree.is_some() { "; restoring the session makes it again" } else { "" };
+        bail!("{:?} is gone{remedy}", gone.path)
+    })
+    .await
+}
+
 pub async fn wake_in_turn(link: &Link, id: SessionId, pane: PaneId, environment: Environment) -> Result<()> {
     loading::load(link, id).await?;
-    loading::look_at_checkouts(link, move |_, session| session.id == id).await?;
-    let closed = link.with(move |daemon| {
-        let session = daemon.sessions.open(id)?;
-        if let Some(gone) = session.checkouts.iter().find(|checkout| checkout.missing) {
-            let remedy = if gone.worktree.is_some() { "; restoring the session makes it again" } else { "" };
-            bail!("{:?} is gone{remedy}", gone.path);
-        }
-        Ok(daemon
-            .panes
-            .get(pane)
-            .is_err()
-            .then(|| daemon.store.call(move |database| records::scrollback(database, id))))
+    check_folders(link, id, pane).await?;
+    let found = link.with(move |daemon| {
+        Ok((daemon.panes.get(pane).is_ok(), daemon.sessions.with_member(pane).is_some(), daemon.store.clone()))
     });
-    if let Some(scrollback) = closed.await? {
-        let scrollback = scrollback.await?.remove(&pane);
-        link.with(move |daemon| daemon.seat_member(id, pane, scrollback)).await?;
+    match found.await? {
+        (true, ..) => {}
+        // It was removed or closed while it waited.
+        (false, false, _) => return Ok(()),
+        (false, true, store) => {
+            let scrollback = store.call(move |database| records::scrollback(database, id)).await?.remove(&pane);
+            link.with(move |daemon| daemon.seat_member(id, pane, scrollback)).await?;
+        }
     }
     start_member(link, pane, environment).await
 }
 
-/// The first member waits for the set-up commands. In a pane that is no member's, it starts a shell.
+/// Returns once the first wave has started; the others follow. One that fails holds up no other. The caller has the
+/// session's turn.
+pub async fn start_together(link: &Link, mut panes: Vec<PaneId>, environment: Environment) -> Result<()> {
+    let (later, mut result) = (panes.split_off(panes.len().min(*waves::WIDTH)), Ok(()));
+    for pane in panes {
+        result = result.and(start_member(link, pane, environment.clone()).await);
+    }
+    link.with(move |daemon| {
+        later.into_iter().for_each(|pane| daemon.sessions.waves.add(pane, &environment));
+        result
+    })
+    .await
+}
+
+/// Members and extra panes wait for the set-up commands. In any other pane, it starts a shell.
 pub async fn start_member(link: &Link, pane: PaneId, environment: Environment) -> Result<()> {
     let start = link.with(move |daemon| {
-        daemon.sessions.waking.forget(pane);
-        if daemon.panes.get(pane)?.is_running() {
+        daemon.sessions.cancel_start(pane);
+        let found = daemon.panes.get(pane)?;
+        if found.is_running() {
             return Ok(None);
         }
-        let Some((session, member)) = daemon.sessions.with_member(pane) else {
+        let session = found.info.session.and_then(|id| daemon.sessions.get(id).ok());
+        let Some(id) = session.filter(|session| session.own_panes().any(|own| own == pane)).map(|own| own.id) else {
             return daemon.run_in_pane(pane, Launch { environment, ..Launch::default() }, None).map(|()| None);
         };
         let environment = daemon.sessions.environments.get(&pane).cloned().unwrap_or(environment);
-        let due = session.checkouts.iter().find_map(|checkout| Some((checkout.setup.as_ref()?, &checkout.path)));
-        if let Some((setup, folder)) = due.filter(|_| session.members[0].pane == pane) {
-            let launch = create::setup_launch(setup, folder, environment.clone());
-            return daemon.run_setup(session.id, pane, launch, environment).map(|()| None);
+        if daemon.sessions.with_member(pane).is_some_and(|(_, member)| member.seat.lazy) {
+            daemon.note_in_session(id, |session| {
+                session.member_mut(pane).into_iter().for_each(|own| own.seat.lazy = false)
+            });
         }
+        if !daemon.set_up(id, pane, &environment)? {
+            return Ok(None);
+        }
+        let session = daemon.sessions.get(id)?;
+        let Some(member) = session.member(pane) else {
+            let launch = match session.extra(pane).filter(|extra| !extra.command.is_empty()) {
+                Some(extra) => setup::shell_line(&extra.command, session.path(), environment),
+                None => Launch { environment, ..Launch::default() },
+            };
+            return daemon.run_in_pane(pane, launch, None).map(|()| None);
+        };
+        let checkouts = session.checkouts_of(member);
         let start = AgentStart {
             pane,
             choice: member.choice.clone(),
             conversation: member.conversation.clone(),
-            folders: session.checkouts.iter().map(|checkout| checkout.path.clone()).collect(),
-            repository: session.checkouts.first().and_then(|first| Some(first.worktree.as_ref()?.repository.clone())),
+            folders: checkouts.iter().map(|checkout| checkout.path.clone()).collect(),
+            repository: checkouts.first().and_then(|first| Some(first.worktree.as_ref()?.repository.clone())),
             environment,
         };
         daemon.sessions.moving.remove(&pane);
@@ -110,6 +159,7 @@ pub async fn start_member(link: &Link, pane: PaneId, environment: Environment) -
         if started.is_ok() {
             daemon.sessions.environments.insert(pane, environment);
             daemon.sessions.waking.next_start = Some(Instant::now() + STAGGER);
+            daemon.sessions.waves.started(pane, Instant::now());
         } else {
             daemon.show_as_asleep(pane);
         }
@@ -126,10 +176,24 @@ impl Daemon {
         }
     }
 
-    /// Shells start at once, and agents if the window stays.
+    fn is_in_team(&self, pane: PaneId) -> bool {
+        self.sessions.with_member(pane).is_some_and(|(session, _)| session.team.is_some())
+    }
+
+    /// A team comes back in waves, and other agents one at a time.
+    pub(super) fn wake_soon(&mut self, pane: PaneId, environment: &Environment) {
+        if self.sessions.with_member(pane).is_none() || self.is_in_team(pane) {
+            self.sessions.waves.add(pane, environment);
+        } else {
+            self.sessions.waking.add(pane, environment);
+        }
+    }
+
+    /// Shells start at once, and agents and extra panes if the window stays.
     pub(super) fn wake_for_window(&mut self, id: SessionId, window: ClientId) {
-        let (agents, shells): (Vec<_>, Vec<_>) =
-            self.sleepers(id).into_iter().partition(|pane| self.sessions.with_member(*pane).is_some());
+        let Ok(session) = self.sessions.get(id) else { return };
+        let is_own = |pane: &PaneId| self.sessions.with_member(*pane).is_some() || session.extra(*pane).is_some();
+        let (agents, shells): (Vec<_>, Vec<_>) = self.sleepers(id).into_iter().partition(is_own);
         if !agents.is_empty() {
             self.sessions.waking.glances.push((Instant::now() + DWELL, id, window));
         }
@@ -139,10 +203,12 @@ impl Daemon {
         }
     }
 
+    /// Not the lazy ones.
     fn sleepers(&self, id: SessionId) -> Vec<PaneId> {
         let asleep =
             self.panes.iter().filter(|pane| pane.info.session == Some(id) && pane.info.exit == Some(Exit::Asleep));
-        asleep.map(|pane| pane.info.id).collect()
+        let is_lazy = |pane: &PaneId| self.sessions.with_member(*pane).is_some_and(|(_, member)| member.seat.lazy);
+        asleep.map(|pane| pane.info.id).filter(|pane| !is_lazy(pane)).collect()
     }
 
     pub(super) fn resume_all_once(&mut self, window: ClientId) {
@@ -150,7 +216,8 @@ impl Daemon {
         {
             let mut open: Vec<_> = self.sessions.iter().filter(|session| session.phase == Phase::Open).collect();
             open.sort_by_key(|session| std::cmp::Reverse((session.pinned, session.shown)));
-            let panes = open.iter().flat_map(|session| &session.members).map(|member| member.pane).collect();
+            let members = open.iter().flat_map(|session| &session.members);
+            let panes = members.filter(|member| !member.seat.lazy).map(|member| member.pane).collect();
             self.wake_in_order(panes, window);
         }
     }
@@ -160,7 +227,7 @@ impl Daemon {
         self.in_background(async move {
             let environment = environment.await;
             link.with(move |daemon| {
-                panes.into_iter().for_each(|pane| daemon.sessions.waking.add(pane, &environment));
+                panes.into_iter().for_each(|pane| daemon.wake_soon(pane, &environment));
                 Ok(())
             })
             .await
@@ -179,6 +246,8 @@ impl Daemon {
         let patience = Duration::from_mins(self.settings.current.sessions.sleep_after as u64);
         let hidden = self.desks.iter().filter(move |seat| !patience.is_zero() && seat.window.is_none());
         let sessions = hidden.filter_map(|seat| self.sessions.all.get(&seat.desk.session?));
+        // Nothing would wake a member of a native team for its mail.
+        let sessions = sessions.filter(|session| session.team.as_ref().is_none_or(|team| !team.rules.native));
         sessions.flat_map(move |session| {
             let resumable = session.members.iter().filter(|member| member.conversation.is_some());
             resumable.filter_map(move |member| {
@@ -202,10 +271,11 @@ impl Daemon {
     pub(super) fn meet_waking_deadlines(&mut self, now: Instant) {
         let glances: Vec<_> = self.sessions.waking.glances.extract_if(.., |(due, ..)| *due <= now).collect();
         for (_, id, window) in glances {
-            let is_whole =
-                self.sessions.open(id).is_ok_and(|session| session.checkouts.iter().all(|checkout| !checkout.missing));
-            if is_whole && self.desks.of_session(id).is_some_and(|seat| seat.window == Some(window)) {
-                self.wake_in_order(self.sleepers(id), window);
+            let Ok(session) = self.sessions.open(id) else { continue };
+            if self.desks.of_session(id).is_some_and(|seat| seat.window == Some(window)) {
+                let mut panes = self.sleepers(id);
+                panes.retain(|pane| session.checkouts_at(*pane).iter().all(|checkout| !checkout.missing));
+                self.wake_in_order(panes, window);
             }
         }
         let shown = |pane: PaneId| self.desks.iter().any(|seat| seat.window.is_some() && seat.desk.contains(pane));
@@ -224,14 +294,14 @@ impl Daemon {
         }
     }
 
-    /// Takes an agent to its session's new worktree, once that loses nothing.
+    /// Starts an agent again that is due to move, once that loses nothing.
     pub(in crate::daemon) fn move_if_rested(&mut self, pane: PaneId) {
         if self.sessions.moving.contains(&pane) && self.panes.get(pane).is_ok_and(|pane| self.rests(pane)) {
             self.sessions.moving.remove(&pane);
             let (link, stopped) = (self.link(), self.stop_programs(&[pane]));
             self.in_background(async move {
                 stopped.await?;
-                wake(&link, pane, Environment::default()).await.context("an agent did not resume in its new worktree")
+                wake(&link, pane, Environment::default()).await.context("an agent did not start again")
             });
         }
     }

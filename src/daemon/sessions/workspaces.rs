@@ -18,7 +18,7 @@ const MOST_SUGGESTIONS: usize = 50;
 const MOST_FILES: usize = 500_000;
 
 impl Sessions {
-    pub(super) fn workspace(&self, id: WorkspaceId) -> Result<&Workspace> {
+    pub fn workspace(&self, id: WorkspaceId) -> Result<&Workspace> {
         self.workspaces.get(&id).with_context(|| format!("there is no workspace {id}"))
     }
 }
@@ -48,36 +48,44 @@ fn settle(folder: &Path) -> Result<PathBuf> {
     Ok(real)
 }
 
-pub async fn add(link: &Link, folders: Vec<PathBuf>, environment: Environment) -> Result<WorkspaceId> {
+/// As a workspace has them.
+pub async fn settle_all(folders: Vec<PathBuf>, environment: Environment) -> Result<Vec<PathBuf>> {
     ensure!((1..=MOST_FOLDERS).contains(&folders.len()), "a workspace has from 1 to {MOST_FOLDERS} folders");
-    let folders = blocking(move || {
+    blocking(move || {
         let mut settled = Vec::new();
         for folder in folders {
             let folder = settle(&at_home(&folder, &environment))?;
             settled.extend((!settled.contains(&folder)).then_some(folder));
         }
         Ok(settled)
-    });
-    let folders = folders.await?;
-    let find = |folders: Vec<PathBuf>| {
-        link.with(move |daemon| {
-            let known = daemon.sessions.workspaces.values().find(|workspace| workspace.folders == folders);
-            Ok((known.map(|workspace| workspace.id), daemon.store.clone()))
-        })
-    };
-    if let (Some(id), _) = find(folders.clone()).await? {
+    })
+    .await
+}
+
+pub async fn with_folders(link: &Link, folders: Vec<PathBuf>) -> Result<Option<WorkspaceId>> {
+    link.with(move |daemon| {
+        let known = daemon.sessions.workspaces.values().find(|workspace| workspace.folders == folders);
+        Ok(known.map(|workspace| workspace.id))
+    })
+    .await
+}
+
+pub async fn add(link: &Link, folders: Vec<PathBuf>, environment: Environment) -> Result<WorkspaceId> {
+    let folders = settle_all(folders, environment).await?;
+    if let Some(id) = with_folders(link, folders.clone()).await? {
         return Ok(id);
     }
     // Two clients that open one folder together get one workspace.
     let _held = hold_worktrees(link).await?;
-    let store = match find(folders.clone()).await? {
-        (Some(id), _) => return Ok(id),
-        (None, store) => store,
-    };
+    if let Some(id) = with_folders(link, folders.clone()).await? {
+        return Ok(id);
+    }
+    let store = link.with(|daemon| Ok(daemon.store.clone())).await?;
     let names: Vec<_> =
         folders.iter().map(|folder| folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy()).collect();
     let name = names.join(" + ").replace(is_unprintable, " ");
-    let workspace = Workspace { id: WorkspaceId(0), name, folders, trusted: Vec::new() };
+    let workspace =
+        Workspace { id: WorkspaceId(0), name, folders, trusted: Vec::new(), trusted_profiles: Default::default() };
     let workspace = store.call(|database| records::add_workspace(database, workspace)).await?;
     link.with(move |daemon| {
         let id = workspace.id;
@@ -88,7 +96,7 @@ pub async fn add(link: &Link, folders: Vec<PathBuf>, environment: Environment) -
     .await
 }
 
-async fn change(link: &Link, id: WorkspaceId, change: impl FnOnce(&mut Workspace) + Send + 'static) -> Result<()> {
+pub async fn change(link: &Link, id: WorkspaceId, change: impl FnOnce(&mut Workspace) + Send + 'static) -> Result<()> {
     let stored = link.with(move |daemon| {
         let mut workspace = daemon.sessions.workspace(id)?.clone();
         change(&mut workspace);

@@ -20,7 +20,13 @@ pub const SHOP: WorkspaceId = WorkspaceId(1);
 /// It holds the rig's panes' folder.
 pub fn workspaces() -> Event {
     let folders = vec!["/project".into()];
-    Event::Workspaces(vec![Workspace { id: SHOP, name: "shop".into(), folders, trusted: Vec::new() }])
+    Event::Workspaces(vec![Workspace {
+        id: SHOP,
+        name: "shop".into(),
+        folders,
+        trusted: Vec::new(),
+        trusted_profiles: Default::default(),
+    }])
 }
 
 /// In a worktree of its own. Its agent's pane has its number.
@@ -48,6 +54,7 @@ pub fn session(id: u32, title: &str) -> Session {
         created: Time::default(),
         shown: None,
         team: None,
+        extras: Vec::new(),
     }
 }
 

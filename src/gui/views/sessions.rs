@@ -51,7 +51,7 @@ pub fn in_order(mirror: &Mirror) -> Vec<SessionId> {
 }
 
 pub fn is_missing(session: &Session) -> bool {
-    !matches!(session.phase, Phase::Removed { .. }) && session.checkouts.iter().any(|checkout| checkout.missing)
+    !matches!(session.phase, Phase::Removed { .. }) && session.all_checkouts().any(|checkout| checkout.missing)
 }
 
 /// The member that most wants a look.

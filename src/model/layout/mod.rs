@@ -6,6 +6,7 @@ mod frames;
 mod placing;
 mod presets;
 mod resizing;
+mod spreading;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -51,7 +52,18 @@ pub enum Node {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::VariantNames)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Preset {
     Grid,
