@@ -22,6 +22,7 @@ enum Line<'event> {
     SessionPurged { id: SessionId },
     Bell { id: PaneId, number: u64 },
     Notification { id: PaneId, number: u64, title: &'event str, body: &'event str },
+    Team { id: PaneId, number: u64, text: &'event str },
     Crashed { id: PaneId, number: u64, log: &'event str },
     Settings { theme: &'event str, keymap: &'event str },
     SettingsProblem { problem: Option<&'event str> },
@@ -68,6 +69,7 @@ fn line(event: &Event) -> Option<Line<'_>> {
         &Event::Notice { number, pane: id, ref notice } => match notice {
             Notice::Bell => Line::Bell { id, number },
             Notice::Notification { title, body } => Line::Notification { id, number, title, body },
+            Notice::Team(text) => Line::Team { id, number, text },
             Notice::Crashed { log } => Line::Crashed { id, number, log },
         },
         Event::Settings(settings) => Line::Settings { theme: &settings.theme.name, keymap: &settings.keymap.name },

@@ -102,6 +102,7 @@ impl Daemon {
         self.watch(client, Vec::new());
         self.clients.0.remove(&client);
         self.login_shells.forget(client);
+        self.end_look(client);
         self.errands.window_left(client);
         self.window_left(client);
     }

@@ -76,6 +76,7 @@ struct Daemon {
     sessions: sessions::Sessions,
     agents: agents::Agents,
     mail: mail::Mail,
+    buses: bus::Buses,
     mcp: mcp::Mcp,
     errands: errands::Errands,
     settings: settings::LiveSettings,
@@ -112,6 +113,7 @@ async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
         store,
         sessions: sessions::Sessions::default(),
         mail: mail::Mail::default(),
+        buses: bus::Buses::default(),
         mcp: mcp::Mcp::default(),
         desks: desks::Desks::default(),
         sizes: sizes::Settling::default(),
@@ -174,6 +176,7 @@ impl Daemon {
             self.sessions_deadline(),
             self.agents.deadline(),
             self.mail_deadline(),
+            self.bus_deadline(),
         ];
         deadlines.into_iter().flatten().min()
     }
@@ -185,6 +188,7 @@ impl Daemon {
         self.meet_sessions_deadlines(now);
         self.meet_agents_deadlines();
         self.meet_mail_deadlines(now);
+        self.meet_bus_deadlines(now);
         if self.sizes.deadline().is_some_and(|deadline| deadline <= now) {
             self.apply_sizes();
         }

@@ -79,6 +79,7 @@ impl Notifications {
 impl Daemon {
     /// A window with no bus, as one over SSH, leaves the earlier desktop in use.
     pub(super) fn window_opened(&mut self, window: ClientId) {
+        self.remind_of_pauses();
         let environment = self.clients.environment(window);
         if let Some(address) = bus_address(&environment) {
             self.notifications.environment = environment;
@@ -118,9 +119,13 @@ impl Daemon {
     }
 
     pub(super) fn announce_notice(&mut self, pane: PaneId, notice: &Notice) {
-        if let (Notice::Notification { title, body }, Ok(sender)) = (notice, self.panes.get(pane)) {
+        let text = match notice {
+            Notice::Notification { title, body } => format!("{title}\n{body}").trim().into(),
+            Notice::Team(text) => text.clone(),
+            Notice::Bell | Notice::Crashed { .. } => return,
+        };
+        if let Ok(sender) = self.panes.get(pane) {
             // The summary is Muster's own, so that a program cannot pass for another.
-            let text = format!("{title}\n{body}").trim().into();
             self.announce(News { pane, kind: Kind::Message, name: self.name_of(&sender.info), text });
         }
     }

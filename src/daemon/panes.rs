@@ -174,6 +174,7 @@ impl Daemon {
         self.announce_change(before);
         self.follow_pane(before.id, Some(before));
         self.move_if_rested(before.id);
+        self.bus_follows_pane(before.id, Some(before));
     }
 
     fn look_at_process(&mut self, id: PaneId) {
@@ -265,6 +266,7 @@ impl Daemon {
         self.sessions.forget_pane(id);
         self.notifications.forget(id);
         self.mail_pane_closed(id);
+        self.bus_follows_pane(id, None);
         self.clients.pane_closed(id);
     }
 
@@ -318,7 +320,7 @@ impl Daemon {
         }
     }
 
-    fn send_notice(&mut self, pane: PaneId, notice: Notice, skipped: u64) {
+    pub(super) fn send_notice(&mut self, pane: PaneId, notice: Notice, skipped: u64) {
         if self.panes.all.contains_key(&pane) {
             self.announce_notice(pane, &notice);
             self.panes.last_notice += skipped + 1;

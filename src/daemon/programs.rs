@@ -149,6 +149,12 @@ impl Daemon {
         }
     }
 
+    /// An agent that is falling asleep must be gone before it can start again.
+    pub(super) fn finish_stopping(&mut self, id: PaneId) -> impl Future<Output = Result<()>> + Send + use<> {
+        let stopping = self.panes.get(id).is_ok_and(|pane| pane.is_stopping()).then_some(id);
+        self.stop_programs(stopping.as_slice())
+    }
+
     pub(super) fn set_exit(&mut self, id: PaneId, exit: Exit) {
         self.update_pane(id, |pane| pane.info.exit = Some(exit));
     }

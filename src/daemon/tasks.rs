@@ -30,6 +30,12 @@ impl Link {
         self.0.send(Message::Step(Box::new(step))).await.ok().context("the daemon is stopping")?;
         result.await.context("the work was lost through a fault in Muster; the daemon's log has the cause")?
     }
+
+    /// As `with`, where nobody waits.
+    pub fn tell(&self, step: impl FnOnce(&mut Daemon) + Send + 'static) {
+        let inbox = self.0.clone();
+        tokio::spawn(async move { tell(&inbox, step).await });
+    }
 }
 
 /// For files, git and anything else that blocks.

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::{MessageId, PaneId, Time};
 
 pub const LONGEST_MESSAGE: usize = 1 << 20;
+/// What each of Muster's own notices to an agent starts with.
+pub const NOTICE_MARK: &str = "[Muster]";
 pub const MOST_IMAGES: usize = 10;
 pub const LARGEST_IMAGE: usize = 20 << 20;
 

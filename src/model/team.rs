@@ -162,4 +162,9 @@ impl TaskStatus {
     pub fn is_open(self) -> bool {
         matches!(self, Self::Pending | Self::Claimed)
     }
+
+    /// What depends on such a task cannot begin.
+    pub fn is_dead_end(self) -> bool {
+        matches!(self, Self::Failed | Self::Cancelled)
+    }
 }

@@ -212,6 +212,8 @@ pub enum Notice {
         title: String,
         body: String,
     },
+    /// What the user must know of the member in this pane, in Muster's own words.
+    Team(String),
     /// The pane ended through a fault of Muster's.
     Crashed {
         log: String,

@@ -13,6 +13,15 @@ use tokio::sync::oneshot;
 
 type Job = Box<dyn FnOnce(Result<&mut Database>) + Send>;
 
+/// What a transaction outlives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Durability {
+    /// The daemon's death. After a power cut it may be undone, unless a later one of the other kind has ended.
+    Process,
+    /// A power cut.
+    Machine,
+}
+
 /// The file is made by the first call, so a daemon that only runs panes has none.
 #[derive(Clone)]
 pub struct Store {
@@ -42,9 +51,26 @@ impl Store {
         T: Send + 'static,
         Work: FnOnce(&Database) -> Result<T> + Send + 'static,
     {
+        self.call_for(Durability::Machine, work)
+    }
+
+    pub fn call_for<T, Work>(
+        &self,
+        durability: Durability,
+        work: Work,
+    ) -> impl Future<Output = Result<T>> + Send + use<T, Work>
+    where
+        T: Send + 'static,
+        Work: FnOnce(&Database) -> Result<T> + Send + 'static,
+    {
         let (answer, result) = oneshot::channel();
         self.queue(Some(Box::new(move |database| {
             let outcome = database.and_then(|database| {
+                database.pragma_update(
+                    None,
+                    "synchronous",
+                    if durability == Durability::Machine { "FULL" } else { "NORMAL" },
+                )?;
                 let transaction = database.transaction()?;
                 let value = work(&transaction)?;
                 transaction.commit()?;

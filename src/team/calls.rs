@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use anyhow::{Context, Result, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::base::{PaneId, TaskId};
 use crate::model::mail::{Hold, Progress};
 use crate::model::team::{Activity, TaskStatus};
 
@@ -144,7 +146,7 @@ pub enum Answer {
     /// To adding or listing.
     Tasks {
         tasks: Vec<Card>,
-        /// How many ended tasks did not fit.
+        /// How many did not fit.
         #[serde(skip_serializing_if = "is_default")]
         left_out: usize,
     },
@@ -180,6 +182,8 @@ pub struct Teammate {
 pub struct Receipt {
     pub id: u32,
     pub to: String,
+    #[serde(skip)]
+    pub pane: PaneId,
     pub status: Progress,
     /// Why it is queued.
     #[serde(skip_serializing_if = "is_default")]
@@ -233,6 +237,55 @@ pub struct Groundwork {
     pub branch: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub result: Option<String>,
+}
+
+impl ReadMail {
+    pub const USUAL_LIMIT: usize = 20;
+
+    pub fn limit(&self) -> Result<usize> {
+        let limit = self.limit.unwrap_or(Self::USUAL_LIMIT);
+        ensure!((1..=100).contains(&limit), "the limit is from 1 to 100");
+        Ok(limit)
+    }
+
+    pub fn marks(&self) -> bool {
+        self.mark_read.unwrap_or(true)
+    }
+}
+
+impl Reference {
+    pub(super) fn key(&self) -> Option<String> {
+        if let Self::Key(key) = self { word(key) } else { None }
+    }
+
+    /// Models also write an id as text.
+    pub(super) fn id(&self) -> Result<TaskId> {
+        match self {
+            Self::Id(id) => Ok(TaskId(*id)),
+            Self::Key(key) => key
+                .trim()
+                .trim_start_matches('#')
+                .parse()
+                .ok()
+                .with_context(|| format!("no task has the key {}", super::quoted(key))),
+        }
+    }
+}
+
+impl Answer {
+    /// Whether the bus must learn if it has been written.
+    pub fn needs_receipt(&self) -> bool {
+        match self {
+            Self::Mail { messages, task, .. } => !messages.is_empty() || task.is_some(),
+            Self::Task { task } => task.status == TaskStatus::Claimed,
+            Self::Teammates { .. } | Self::Sent { .. } | Self::Tasks { .. } => false,
+        }
+    }
+}
+
+/// A key or a capability, as it is compared.
+pub(super) fn word(text: &str) -> Option<String> {
+    Some(text.trim().to_lowercase()).filter(|word| !word.is_empty())
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use tokio::sync::oneshot;
 
+use super::notices::NOTICE;
 use super::records;
 use crate::agents::delivery::{Delivery, Effect, Event, InputBox, Letter, Readiness, strokes};
 use crate::base::{MessageId, PaneId};
@@ -42,6 +43,11 @@ pub struct Post {
 impl Post {
     pub fn deadline(&self) -> Option<Instant> {
         self.delivery.deadline().into_iter().chain(self.announced).min()
+    }
+
+    /// The first of the user's own, which the delivery's hold speaks of.
+    pub fn first_message(&self) -> Option<MessageId> {
+        self.delivery.first().into_iter().chain(self.delivery.unsent()).find(|message| *message != NOTICE)
     }
 }
 
@@ -132,7 +138,7 @@ impl Daemon {
 
     fn show_delivery(&mut self, id: PaneId, has_looked: bool) {
         let Some(Post { delivery, letters, announced, .. }) = self.mail.posts.get_mut(&id) else { return };
-        let queued = delivery.unsent().count();
+        let queued = delivery.unsent().filter(|message| *message != NOTICE).count();
         announced.take_if(|until| *until <= Instant::now());
         let now = (queued, delivery.hold(), announced.is_some() || delivery.turn_is_due(Instant::now()));
         if letters.len() > queued {
@@ -160,10 +166,21 @@ impl Daemon {
                     let enter = KeyEvent::press(Chord { modifiers: Modifiers::empty(), key: Key::Enter });
                     self.type_in(pane, vec![Input::Key(enter)], Event::Entered);
                 }
+                Effect::Record(NOTICE) => {
+                    // This takes a later step of the loop, since the delivery must not be stepped from within.
+                    self.link().tell(move |daemon| {
+                        daemon.notice_taken(pane);
+                        daemon.tell_delivery(pane, Event::Recorded);
+                    });
+                }
+                // The bus rings again if it still wants the agent.
+                Effect::Note(NOTICE, Progress::Queued) => self.link().tell(move |daemon| daemon.withdraw_notice(pane)),
+                Effect::Note(NOTICE, _) => {}
                 Effect::Record(message) => {
                     let text = self.post(pane).letters.get(&message).map(|letter| letter.text.clone());
                     self.name_session_after(pane, &text.unwrap_or_default());
                     let stored = self.store.call(move |all| records::set_progress(all, message, Progress::Delivered));
+                    self.typed_mail_changed(pane, Some(message));
                     self.report_later(pane, async move {
                         let failed =
                             |error| tracing::error!("cannot record that message {message} is typed: {error:#}");
@@ -172,6 +189,7 @@ impl Daemon {
                 }
                 Effect::Note(message, progress) => {
                     self.store.write(move |database| records::set_progress(database, message, progress));
+                    self.typed_mail_changed(pane, Some(message));
                 }
             }
         }

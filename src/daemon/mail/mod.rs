@@ -1,6 +1,7 @@
 //! Messages that wait for agents, and the one path by which Muster types text.
 
 mod courier;
+mod notices;
 mod records;
 mod transcripts;
 
@@ -12,19 +13,22 @@ use anyhow::{Context, Result, bail, ensure};
 
 use self::courier::Post;
 use self::records::Recipient;
+pub use self::records::visit;
 use super::clients::ClientId;
 use super::outbox::Responder;
 use super::tasks::Link;
-use super::{Daemon, sessions};
-use crate::base::{MessageId, PaneId};
+use super::{Daemon, bus, sessions};
+use crate::base::{MessageId, PaneId, Time};
 use crate::model::mail::{LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, plain_text};
 use crate::protocol::{Address, MailReply, MailRequest, Reply};
+use crate::team::{self, MessageIds};
 
 #[derive(Default)]
 pub struct Mail {
     /// For each pane that has had a key or a message.
     posts: BTreeMap<PaneId, Post>,
     transcripts: transcripts::Transcripts,
+    pub ids: MessageIds,
 }
 
 /// Stores a message from the user for the agent in a pane, which need not run yet. Wakes nothing.
@@ -113,9 +117,7 @@ impl Daemon {
         let runs = self.panes.get(pane).is_ok_and(|pane| pane.is_running() && !pane.is_stopping());
         self.sessions.with_member(pane).filter(|_| is_wanted && !runs)?;
         let (link, environment) = (self.link(), self.environment_of(client));
-        // An agent that is falling asleep must be gone before it can start again.
-        let stopping = self.panes.get(pane).is_ok_and(|pane| pane.is_stopping()).then_some(pane);
-        let ended = self.stop_programs(stopping.as_slice());
+        let ended = self.finish_stopping(pane);
         Some(async move {
             ended.await?;
             sessions::wake(&link, pane, environment.await).await
@@ -139,16 +141,19 @@ impl Daemon {
         };
         let (text, folder, link) = (check(text, &images)?, self.paths.images(), self.link());
         self.post(pane).has_loose_messages |= to.session.is_none();
+        let message = self.mail.ids.next();
         let stored = self.store.call(move |database| {
             records::prune(database, Some(pane))?;
             records::sweep(database, &folder, Some(pane))?;
-            records::add(database, &folder, &to, text, &images)
+            records::add(database, &folder, message, &to, text, &images)
         });
         Ok(async move {
-            let (message, letter) = stored.await?;
+            let letter = stored.await?;
             link.with(move |daemon| {
                 ensure!(daemon.pane_at(&Address::Pane(pane)).is_ok(), "pane {pane} has closed");
                 daemon.enqueue(pane, message, letter);
+                daemon.typed_mail_changed(pane, Some(message));
+                daemon.user_has_spoken(pane);
                 Ok(message)
             })
             .await
@@ -162,22 +167,31 @@ impl Daemon {
             }
             one => vec![self.pane_at(one)?],
         };
-        let deliveries = panes.iter().filter_map(|pane| Some(&self.mail.posts.get(pane)?.delivery));
-        let holds: BTreeMap<_, _> = deliveries.filter_map(|each| each.first().zip(each.hold())).collect();
-        Ok(self.store.call(move |database| {
-            let mut messages = Vec::new();
-            for pane in panes {
-                messages.extend(records::list(database, pane)?);
+        let posts = panes.iter().filter_map(|pane| self.mail.posts.get(pane));
+        let holds: BTreeMap<_, _> = posts.filter_map(|post| post.first_message().zip(post.delivery.hold())).collect();
+        let team = panes.first().and_then(|pane| self.sessions.with_member(*pane)).map(|(session, _)| session);
+        let team = team.filter(|session| session.bus_team().is_some()).map(|session| session.id);
+        let (link, only) =
+            (self.link(), panes.first().copied().filter(|_| !matches!(address, Address::Member(_, None))));
+        let typed = self.store.call(move |database| {
+            panes.into_iter().map(|pane| records::list(database, pane)).collect::<Result<Vec<_>>>()
+        });
+        Ok(async move {
+            let mut messages = typed.await?.concat();
+            messages.iter_mut().for_each(|message| message.hold = holds.get(&message.id).copied());
+            if let Some(session) = team {
+                messages.extend(bus::mail_of(&link, session, only).await?);
             }
             messages.sort_by_key(|message| message.id);
-            messages.iter_mut().for_each(|message| message.hold = holds.get(&message.id).copied());
             Ok(MailReply::Messages(messages))
-        }))
+        })
     }
 
     fn withdraw(&mut self, message: MessageId) -> impl Future<Output = Result<()>> + Send + use<> {
         let mut posts = self.mail.posts.iter_mut();
-        let pane = posts.find_map(|(pane, post)| post.delivery.withdraw(message, Instant::now()).then_some(*pane));
+        let is_own = message != notices::NOTICE;
+        let pane =
+            posts.find_map(|(pane, post)| (is_own && post.delivery.withdraw(message, Instant::now())).then_some(*pane));
         pane.into_iter().for_each(|pane| self.attend(pane));
         let folder = self.paths.images();
         let deleted = self.store.call(move |database| {
@@ -187,6 +201,7 @@ impl Daemon {
             records::sweep(database, &folder, Some(pane))
         });
         self.store.erase_deleted();
+        pane.into_iter().for_each(|pane| self.typed_mail_changed(pane, None));
         deleted
     }
 
@@ -198,14 +213,18 @@ impl Daemon {
         let folder = self.paths.images();
         let waiting = self.store.call(move |database| {
             records::delete_loose(database, None)?;
-            records::waiting(database, &folder)
+            Ok((team::records::last_message_id(database)?, records::waiting(database, &folder)?))
         });
         match waiting.await {
-            Ok(all) => all.into_iter().for_each(|(pane, message, letter)| self.enqueue(pane, message, letter)),
+            Ok((last, all)) => {
+                self.mail.ids = MessageIds::after(last);
+                all.into_iter().for_each(|(pane, message, letter)| self.enqueue(pane, message, letter));
+            }
             Err(error) => tracing::error!("cannot read the messages that wait: {error:#}"),
         }
         let folder = self.paths.images();
         self.store.write(move |database| {
+            team::records::expire(database, Time::now())?;
             records::prune(database, None)?;
             records::sweep(database, &folder, None)
         });

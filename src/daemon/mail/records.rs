@@ -31,10 +31,11 @@ pub struct Recipient {
 pub fn add(
     database: &Database,
     folder: &Path,
+    id: MessageId,
     to: &Recipient,
     text: String,
     images: &[Vec<u8>],
-) -> Result<(MessageId, Letter)> {
+) -> Result<Letter> {
     let load =
         "SELECT count(*), coalesce(sum(octet_length(text)), 0) FROM messages WHERE pane = ?1 AND progress = 'queued'";
     let (count, bytes): (u32, u32) = database.query_row(load, [to.pane.0], |row| row.try_into())?;
@@ -55,19 +56,19 @@ pub fn add(
         file.write_all(image).and_then(|()| file.sync_all()).context("cannot store an image")?;
     }
     database.execute(
-        "INSERT INTO messages (pane, session, progress, sent, sender, recipient, images, text)
-         VALUES (?1, ?2, 'queued', ?3, 'user', ?4, ?5, ?6)",
+        "INSERT INTO messages (pane, session, progress, sent, sender, recipient, images, text, id)
+         VALUES (?1, ?2, 'queued', ?3, 'user', ?4, ?5, ?6, ?7)",
         params![
             to.pane.0,
             to.session.map(|id| id.0),
             Time::now().0 as i64,
             to.name,
             serde_json::to_string(&names)?,
-            text
+            text,
+            id.0
         ],
     )?;
-    let id = MessageId(database.last_insert_rowid().try_into()?);
-    Ok((id, Letter { text, images: names.iter().map(|name| own_folder.join(name)).collect() }))
+    Ok(Letter { text, images: names.iter().map(|name| own_folder.join(name)).collect() })
 }
 
 pub fn folder_of(folder: &Path, pane: PaneId) -> PathBuf {
@@ -83,22 +84,42 @@ fn image_names(row: &Row<'_>) -> Result<Vec<String>> {
     Ok(serde_json::from_str(row.get_ref("images")?.as_str()?)?)
 }
 
+fn message(row: &Row<'_>) -> Result<Message> {
+    Ok(Message {
+        id: MessageId(row.get("id")?),
+        pane: PaneId(row.get("pane")?),
+        kind: Kind::Typed,
+        from: row.get("sender")?,
+        to: row.get("recipient")?,
+        text: row.get("text")?,
+        images: image_names(row)?.len(),
+        sent: Time(row.get::<_, i64>("sent")? as u64),
+        progress: row.get_ref("progress")?.as_str()?.parse()?,
+        hold: None,
+    })
+}
+
 pub fn list(database: &Database, pane: PaneId) -> Result<Vec<Message>> {
-    let read = |row: &Row<'_>| {
-        Ok(Message {
-            id: MessageId(row.get("id")?),
-            pane,
-            kind: Kind::Typed,
-            from: row.get("sender")?,
-            to: row.get("recipient")?,
-            text: row.get("text")?,
-            images: image_names(row)?.len(),
-            sent: Time(row.get::<_, i64>("sent")? as u64),
-            progress: row.get_ref("progress")?.as_str()?.parse()?,
-            hold: None,
-        })
-    };
-    database.prepare("SELECT * FROM messages WHERE pane = ?1")?.query_and_then([pane.0], read)?.collect()
+    database.prepare("SELECT * FROM messages WHERE pane = ?1")?.query_and_then([pane.0], message)?.collect()
+}
+
+/// As `team::records::visit`, for the user's messages.
+pub fn visit(
+    database: &Database,
+    session: SessionId,
+    after: MessageId,
+    is_wanted: &dyn Fn(PaneId, MessageId) -> bool,
+    goes_on: &mut dyn FnMut(Message) -> bool,
+) -> Result<()> {
+    let mut query =
+        database.prepare_cached("SELECT * FROM messages WHERE session = ?1 AND id > ?2 ORDER BY id DESC")?;
+    for message in query.query_and_then([session.0, after.0], message)? {
+        let message = message?;
+        if is_wanted(message.pane, message.id) && !goes_on(message) {
+            break;
+        }
+    }
+    Ok(())
 }
 
 pub fn waiting(database: &Database, folder: &Path) -> Result<Vec<(PaneId, MessageId, Letter)>> {
@@ -175,7 +196,11 @@ mod tests {
         database.execute_batch(include_str!("../../store/migrations/001-sessions.sql")).unwrap();
         database.execute_batch(include_str!("../../store/migrations/002-messages.sql")).unwrap();
         let to = Recipient { pane: PaneId(1), session: None, name: "agent".into() };
-        let send = |images: &[Vec<u8>]| add(&database, folder.path(), &to, "text".into(), images).unwrap();
+        let ids = crate::team::MessageIds::default();
+        let send = |images: &[Vec<u8>]| {
+            let id = ids.next();
+            (id, add(&database, folder.path(), id, &to, "text".into(), images).unwrap())
+        };
         let kept = || {
             prune(&database, Some(to.pane)).unwrap();
             sweep(&database, folder.path(), None).unwrap();

@@ -213,7 +213,9 @@ impl Daemon {
         self.clients.tell_observers(&Event::Sessions(vec![session.clone()]));
         self.void_secrets(&session);
         self.sessions.put(session.clone());
-        Ok(Box::pin(self.store.call(move |database| records::put_session(database, &session))))
+        let stored = self.store.call(move |database| records::put_session(database, &session));
+        self.bus_follows_session(id);
+        Ok(Box::pin(stored))
     }
 
     /// For a change that no request waits for.

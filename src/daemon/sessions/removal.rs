@@ -251,6 +251,7 @@ pub async fn purge(link: &Link, id: SessionId, environment: Environment) -> Resu
     link.with(move |daemon| {
         daemon.sessions.take(id);
         daemon.sessions.turns.remove(&id);
+        daemon.bus_follows_session(id);
         daemon.clients.tell_observers(&Event::SessionGone(id));
         Ok(())
     })

@@ -218,6 +218,7 @@ impl Workbench {
                     if title.is_empty() { name } else { message!("notification-title", pane = name, title = title) };
                 self.toast(Toast { title, body, failure: false, pane: Some(pane) });
             }
+            Notice::Team(body) => self.toast(Toast { title: name, body, failure: true, pane: Some(pane) }),
             Notice::Crashed { log } => {
                 self.fail(message!("pane-crashed", pane = name), message!("pane-crashed-log", log = log))
             }
