@@ -41,6 +41,9 @@ pub enum Command {
     Send(super::mail::Send),
     /// List a session's messages and why they wait, deliver one now, or take one back
     Mail(super::mail::Mail),
+    /// List, add, change and end the tasks on a team's board
+    #[command(subcommand)]
+    Task(super::task::TaskCommand),
     /// Use TeamBus as the member that runs this: as an MCP server on stdio, or for one call
     Bus(super::bus::BusArguments),
     /// Print or search an agent's conversation, from its CLI's own records

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use crate::base::paths::Paths;
 use crate::base::{MessageId, PaneId, Time};
 use crate::client::Connection;
 use crate::model::mail::{Hold, Kind, LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, Message, Progress};
-use crate::protocol::{Address, MailReply, MailRequest, Reply, Request};
+use crate::protocol::{Address, BusRequest, MailReply, MailRequest, Reply, Request};
 
 const PREVIEW: usize = 60;
 
@@ -44,6 +44,9 @@ pub struct Mail {
     /// Take back a message that still waits
     #[arg(long, value_name = "MESSAGE", group = "deed")]
     withdraw: Option<MessageId>,
+    /// Let a team's members go on after they were paused for answering each other without end
+    #[arg(long, group = "deed")]
+    resume: bool,
 }
 
 /// A message as scripts see it. They rely on these names.
@@ -90,16 +93,28 @@ pub fn send(paths: &Paths, Send { to, text, image }: Send) -> Result<()> {
     }
 }
 
-pub fn run(paths: &Paths, Mail { of, json, deliver_now, withdraw }: Mail) -> Result<()> {
+pub fn run(paths: &Paths, Mail { of, json, deliver_now, withdraw, resume }: Mail) -> Result<()> {
     let connection = &mut connect(paths)?;
+    if resume {
+        let Address::Member(session, _) = of else { bail!("name the team's session, not a pane") };
+        return connection.call(Request::Bus(session, BusRequest::Resume)).map(drop);
+    }
     let MailReply::Messages(messages) = ask(connection, MailRequest::List(of))? else { return Err(unexpected_reply()) };
     let request = match withdraw {
         Some(id) => {
-            ensure!(messages.iter().any(|message| message.id == id), "there is no message {id} for that agent");
+            let message = messages.iter().find(|message| message.id == id);
+            let message = message.with_context(|| format!("there is no message {id} for that agent"))?;
+            ensure!(
+                message.kind == Kind::Typed,
+                "message {id} is from {}; only your own can be taken back",
+                message.from
+            );
             MailRequest::Withdraw(id)
         }
         None if deliver_now => {
-            let first = messages.iter().find(|message| message.hold.is_some() || message.progress == Progress::Queued);
+            let waiting =
+                messages.iter().filter(|message| message.hold.is_some() || message.progress == Progress::Queued);
+            let first = waiting.min_by_key(|message| message.kind != Kind::Typed);
             MailRequest::DeliverNow(first.context("no message waits")?.pane)
         }
         None => return list(&messages, json),

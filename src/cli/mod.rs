@@ -17,6 +17,7 @@ mod policy;
 mod profile;
 mod session;
 mod session_list;
+mod task;
 mod toolchains;
 mod transcript;
 mod window;
@@ -46,6 +47,7 @@ pub fn run() -> Result<()> {
         Some(Command::Member(command)) => member::run(&paths, command),
         Some(Command::Send(message)) => mail::send(&paths, message),
         Some(Command::Mail(command)) => mail::run(&paths, command),
+        Some(Command::Task(command)) => task::run(&paths, command),
         Some(Command::Bus(arguments)) => bus::run(arguments),
         Some(Command::Agent(command)) => agent::run(&paths, command),
         Some(Command::Transcript(command)) => transcript::run(&paths, command),

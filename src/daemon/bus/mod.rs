@@ -204,6 +204,7 @@ impl Daemon {
     }
 
     /// Whether a member that is about to end its turn should be told to wait instead. Never many times in a row.
+    #[allow(dead_code, reason = "UNBUILT (clis calls it)")]
     pub(super) fn holds_back_stop(&mut self, pane: PaneId) -> bool {
         self.team_of(pane).is_some_and(|id| self.step_bus(id, |bus| bus.holds_back_stop(pane)).is_ok_and(|holds| holds))
     }

@@ -146,7 +146,7 @@ impl Daemon {
         for (_, change) in log.changes.iter().rev().take_while(|(revision, _)| Some(*revision) > since) {
             match *change {
                 Change::Mail(pane, after) => {
-                    drop(mail.entry(pane).and_modify(|old| *old = after.min(*old)).or_insert(after))
+                    _ = mail.entry(pane).and_modify(|old| *old = after.min(*old)).or_insert(after)
                 }
                 Change::Task(task) => drop(tasks.insert(task)),
                 Change::Loss => whole = true,
