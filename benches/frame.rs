@@ -2,23 +2,26 @@
 
 mod support;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use fastrand::Rng;
 use muster::base::geometry::Size;
 use muster::base::{DeskId, PaneId};
 use muster::client::Mirror;
 use muster::config::Settings;
 use muster::gui::stage::Stage;
-use muster::gui::workbench::Workbench;
+use muster::gui::workbench::{Effect, Workbench};
 use muster::gui::{glyphs, offscreen};
+use muster::model::action::Action;
+use muster::model::input::KeyEvent;
 use muster::model::layout::{Desk, LayoutCommand, Place, Preset};
-use muster::model::pane::{Environment, PaneInfo, Status};
-use muster::model::screen::GridSize;
-use muster::protocol::{Event, ServerMessage};
-use muster::term::{Terminal, Viewer};
+use muster::model::pane::{Environment, PaneInfo, State, Status, StatusRecord};
+use muster::model::screen::{Excerpt, GridSize};
+use muster::protocol::{ClientMessage, Event, Request, ServerMessage};
+use muster::term::{Excerpter, Terminal, Viewer};
 use support::{agent, coloured, feed, seconds};
 
 const FULL_HD: Size = Size { width: 1920, height: 1080 };
@@ -26,6 +29,7 @@ const FOUR_K: Size = Size { width: 3840, height: 2160 };
 /// These fill the screens and the atlas, and are not counted.
 const WARMING_FRAMES: usize = 100;
 const FRAMES: usize = 200;
+const AGENT_SIZE: GridSize = GridSize { columns: 120, rows: 40 };
 
 type Output = fn(&mut Rng, GridSize, usize) -> String;
 
@@ -41,8 +45,17 @@ fn typing(_: &mut Rng, _: GridSize, tick: usize) -> String {
     format!("\x1b[H{}", tick % 10)
 }
 
-/// Every pane changes in every frame.
-fn measure(name: &str, size: Size, panes: u32, output: Output) -> Result<()> {
+#[derive(Clone, Copy, PartialEq)]
+enum Shown {
+    /// Every pane changes in every frame.
+    Tiled,
+    /// Each agent has a pane of `AGENT_SIZE`, and its tile changes as often as the daemon would let it at 60 Hz.
+    OnWall,
+    /// As that, and in every frame an agent changes its state, so that the chrome is built again.
+    OnChangingWall,
+}
+
+fn measure(name: &str, size: Size, panes: u32, shown: Shown, output: Output) -> Result<()> {
     let settings = Arc::new(Settings::default());
     let mirror = Mirror::new(vec![Event::Settings(Arc::clone(&settings))])?;
     let mut stage = Stage::new(Workbench::new(mirror, Environment::default(), Instant::now()), glyphs::font_system());
@@ -52,12 +65,12 @@ fn measure(name: &str, size: Size, panes: u32, output: Output) -> Result<()> {
     desk.apply(LayoutCommand::Preset(Preset::Grid), &viewport);
     let mut terminals = Vec::new();
     for (id, size) in desk.sizes(&viewport) {
-        let (program, title, directory, status) = ("agent".into(), String::new(), "/".into(), Status::default());
-        let pane = PaneInfo { program, title, directory, status, ..PaneInfo::new(id, size) };
-        stage.workbench.receive(ServerMessage::Event(Event::Pane(pane)));
+        let size = if shown == Shown::Tiled { size } else { AGENT_SIZE };
+        stage.workbench.receive(report(id, size, State::Working));
         terminals.push((id, Terminal::new(size, 10_000, settings.theme.palette.clone()), Viewer::default()));
     }
     stage.workbench.receive(ServerMessage::Event(Event::Desk(desk)));
+    let mut excerpts = if shown == Shown::Tiled { BTreeMap::new() } else { open_wall(&mut stage.workbench)? };
 
     let (mut renderer, mut rng) = (offscreen::renderer()?, Rng::with_seed(1));
     let target = stage.photograph(&mut renderer)?;
@@ -65,12 +78,22 @@ fn measure(name: &str, size: Size, panes: u32, output: Output) -> Result<()> {
     for tick in 0..WARMING_FRAMES + FRAMES {
         let diffs = terminals.iter_mut().filter_map(|(id, terminal, viewer)| {
             feed(terminal, output(&mut rng, terminal.size(), tick).as_bytes());
-            Some((*id, terminal.diff(viewer)?))
+            let diff = match excerpts.get_mut(id) {
+                Some((excerpter, frames)) => {
+                    (tick + id.0 as usize).is_multiple_of(*frames).then(|| excerpter.diff(terminal))?
+                }
+                None => terminal.diff(viewer),
+            };
+            Some((*id, diff?))
         });
         let message = ServerMessage::Event(Event::Screens { diffs: diffs.collect(), echo: false });
         let (started, mut drawn) = (Instant::now(), Ok(0));
         let own = seconds(|| {
             stage.workbench.receive(message);
+            if shown == Shown::OnChangingWall {
+                let state = [State::Done, State::Working][tick % 2];
+                stage.workbench.receive(report(PaneId(tick as u32 / 2 % panes + 1), AGENT_SIZE, state));
+            }
             drawn = stage
                 .update(&mut renderer)
                 .and_then(|progress| renderer.compose(&target).map(|()| progress.cells_drawn));
@@ -91,11 +114,31 @@ fn measure(name: &str, size: Size, panes: u32, output: Output) -> Result<()> {
     Ok(())
 }
 
+fn report(id: PaneId, size: GridSize, state: State) -> ServerMessage {
+    let status = Status { summary: StatusRecord { state, ..StatusRecord::default() }, children: Vec::new() };
+    ServerMessage::Event(Event::Pane(PaneInfo { program: "agent".into(), status, ..PaneInfo::new(id, size) }))
+}
+
+/// With its smallest tiles. Gives what it watches, each with the frames between two of its diffs.
+fn open_wall(workbench: &mut Workbench) -> Result<BTreeMap<PaneId, (Excerpter, usize)>> {
+    workbench.run(Action::Wall);
+    workbench.key(KeyEvent::press("minus".parse()?));
+    let watched = workbench.take_effects().into_iter().rev().find_map(|effect| match effect {
+        Effect::Send(ClientMessage { request: Request::WatchExcerpts(panes), .. }) => Some(panes),
+        _ => None,
+    });
+    let paced = |it: Excerpt| (Excerpter::new(it), (it.pause.as_secs_f32() * 60.0).round().max(1.0) as usize);
+    Ok(watched.context("the wall watches nothing")?.into_iter().map(|(pane, it)| (pane, paced(it))).collect())
+}
+
 fn main() -> Result<()> {
     println!("medians of {FRAMES} frames on {}", offscreen::renderer()?.gpu().adapter.get_info().name);
-    measure("one key", FULL_HD, 1, typing)?;
-    measure("64 agents", FULL_HD, 64, working)?;
-    measure("64 agents", FOUR_K, 64, working)?;
-    measure("every cell of one pane", FULL_HD, 1, repainting)?;
-    measure("every cell of 64 panes", FOUR_K, 64, repainting)
+    measure("one key", FULL_HD, 1, Shown::Tiled, typing)?;
+    measure("64 agents", FULL_HD, 64, Shown::Tiled, working)?;
+    measure("64 agents", FOUR_K, 64, Shown::Tiled, working)?;
+    measure("wall of 64", FULL_HD, 64, Shown::OnWall, working)?;
+    measure("wall of 256", FULL_HD, 256, Shown::OnWall, working)?;
+    measure("wall of 256, new state", FULL_HD, 256, Shown::OnChangingWall, working)?;
+    measure("every cell of one pane", FULL_HD, 1, Shown::Tiled, repainting)?;
+    measure("every cell of 64 panes", FOUR_K, 64, Shown::Tiled, repainting)
 }

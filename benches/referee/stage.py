@@ -34,6 +34,10 @@ def patch(colour: bytes) -> bytes:
     return b"\x1b[H\x1b[48;2;%d;%d;%dm      \x1b[0m\x1b[3;1H" % tuple(colour)
 
 
+def patch_at_cursor(colour: bytes) -> bytes:
+    return b"\r\x1b[K\x1b[48;2;%d;%d;%dm      \x1b[0m" % tuple(colour)
+
+
 def spread(times: list[float]) -> Figures:
     return {"median ms": statistics.median(times), "p95 ms": statistics.quantiles(times, n=20)[-1]}
 

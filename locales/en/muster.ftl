@@ -37,6 +37,32 @@ page-wall = Wall
 page-board = Board
 page-mailbox = Mailbox
 
+## The wall
+
+wall-all = All
+wall-chip = { $name }: { $count }
+wall-filters = Filters
+wall-filter = Filter by name  /
+wall-filter-mode = Filter
+wall-filter-keys = Name, session, CLI, workspace or branch    Enter keeps it    Esc clears it
+wall-larger = Larger tiles
+wall-smaller = Smaller tiles
+wall-sort = Sort now
+wall-typing = Typing
+wall-typing-into = Typing into { $who }
+wall-typing-keys = Every key goes to it    { $keys } stops
+wall-stop-typing = Stop typing
+wall-keys = Arrows move    Enter types here    z zooms    Shift Enter goes there    Tab state    / filter
+wall-zoom-keys = Enter types here    Arrows next agent    z or Esc back to the wall    Shift Enter goes there
+wall-answer-keys = y, n or a digit answers    Enter types here    z zooms    Arrows move    Esc hides it
+wall-asked-keys = Space shows what it asks    Enter types here    z zooms    Arrows move
+wall-gone = Closed
+wall-empty = Every agent, on one wall
+wall-empty-text = Each agent of every workspace gets a live tile here. Those that need you come first.
+wall-no-match = No agent matches
+wall-no-match-text = The state or the text above hides them all.
+wall-clear = Show all
+
 ## States
 
 state-idle = Idle
@@ -418,6 +444,7 @@ action-purge-session = Session: Purge
 action-open-workspace = Workspace: Open a folder
 action-rename-workspace = Workspace: Rename
 action-forget-workspace = Workspace: Forget
+action-go-to-agent = Agent: Go to its session
 action-compose = Agent: Write a message
 action-transcript = Agent: Show the transcript
 action-deliver-now = Agent: Deliver now

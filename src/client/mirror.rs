@@ -9,7 +9,7 @@ use crate::base::{PaneId, SessionId};
 use crate::config::Settings;
 use crate::model::layout::Desk;
 use crate::model::pane::{PaneInfo, State};
-use crate::model::screen::Screen;
+use crate::model::screen::{Excerpt, Screen};
 use crate::model::session::{Session, Workspace};
 use crate::protocol::Event;
 
@@ -22,7 +22,10 @@ pub struct Mirror {
     pub desk: Option<Desk>,
     /// Only of the watched panes, and only once their first diff has come.
     pub screens: HashMap<PaneId, Screen>,
+    /// The same, of the panes that are watched in part. The rows of each lie in one slice.
+    pub excerpts: HashMap<PaneId, Screen>,
     watched: Vec<PaneId>,
+    excerpted: HashMap<PaneId, Excerpt>,
 }
 
 impl Mirror {
@@ -40,7 +43,9 @@ impl Mirror {
             sessions: BTreeMap::new(),
             desk: None,
             screens: HashMap::default(),
+            excerpts: HashMap::default(),
             watched: Vec::new(),
+            excerpted: HashMap::default(),
         };
         for event in events {
             mirror.apply(event);
@@ -54,7 +59,9 @@ impl Mirror {
             Event::Settings(settings) => self.settings = settings,
             Event::SettingsProblem(problem) => self.settings_problem = problem,
             Event::Pane(pane) => drop(self.panes.insert(pane.id, pane)),
-            Event::PaneClosed(pane) => drop((self.panes.remove(&pane), self.screens.remove(&pane))),
+            Event::PaneClosed(pane) => {
+                drop((self.panes.remove(&pane), self.screens.remove(&pane), self.excerpts.remove(&pane)))
+            }
             Event::Workspaces(workspaces) => self.workspaces = workspaces,
             Event::Sessions(sessions) => {
                 self.sessions.extend(sessions.into_iter().map(|session| (session.id, session)))
@@ -62,8 +69,14 @@ impl Mirror {
             Event::SessionGone(session) => drop(self.sessions.remove(&session)),
             Event::Desk(desk) => self.desk = Some(desk),
             Event::Screens { diffs, .. } => {
-                for (pane, diff) in diffs.into_iter().filter(|(pane, _)| self.watched.contains(pane)) {
-                    self.screens.entry(pane).or_default().apply(diff);
+                for (pane, diff) in diffs {
+                    if diff.excerpt && self.excerpted.contains_key(&pane) {
+                        let excerpt = self.excerpts.entry(pane).or_default();
+                        excerpt.apply(diff);
+                        excerpt.rows.make_contiguous();
+                    } else if !diff.excerpt && self.watched.contains(&pane) {
+                        self.screens.entry(pane).or_default().apply(diff);
+                    }
                 }
             }
             other => return Some(other),
@@ -81,8 +94,21 @@ impl Mirror {
         true
     }
 
+    /// As `watch`.
+    pub fn watch_excerpts(&mut self, panes: &[(PaneId, Excerpt)]) -> bool {
+        let is_known = |(pane, excerpt): &(PaneId, Excerpt)| self.excerpted.get(pane) == Some(excerpt);
+        if panes.len() == self.excerpted.len() && panes.iter().all(is_known) {
+            return false;
+        }
+        self.excerpted = panes.iter().copied().collect();
+        self.excerpts.retain(|pane, _| self.excerpted.contains_key(pane));
+        true
+    }
+
     pub fn has_every_screen(&self) -> bool {
-        self.watched.iter().all(|pane| self.screens.contains_key(pane) || !self.panes.contains_key(pane))
+        let has = |screens: &HashMap<_, _>, pane| screens.contains_key(pane) || !self.panes.contains_key(pane);
+        self.watched.iter().all(|pane| has(&self.screens, pane))
+            && self.excerpted.keys().all(|pane| has(&self.excerpts, pane))
     }
 
     pub fn focused(&self) -> Option<PaneId> {

@@ -12,6 +12,7 @@ use super::pane::Command;
 use super::permission::{self, Caller};
 use crate::base::PaneId;
 use crate::model::pane::Environment;
+use crate::model::screen::Excerpt;
 use crate::protocol::hello::{self, Hello, Intent, PROTOCOL, Welcome};
 use crate::protocol::{Event, Request};
 
@@ -99,7 +100,7 @@ impl Daemon {
     }
 
     pub(super) fn forget_client(&mut self, client: ClientId) {
-        self.watch(client, Vec::new());
+        self.watch(client, BTreeMap::new());
         self.clients.0.remove(&client);
         self.login_shells.forget(client);
         self.end_look(client);
@@ -119,9 +120,9 @@ impl Daemon {
     }
 
     /// A pane that has just closed is skipped: the client could not know yet.
-    pub(super) fn watch(&mut self, client: ClientId, mut panes: Vec<PaneId>) {
+    pub(super) fn watch(&mut self, client: ClientId, mut panes: BTreeMap<PaneId, Option<Excerpt>>) {
         let Some(outbox) = self.clients.outbox(client) else { return };
-        panes.retain(|pane| self.panes.get(*pane).is_ok());
+        panes.retain(|pane, _| self.panes.get(*pane).is_ok());
         let (added, dropped) = outbox.watch(&panes);
         dropped.into_iter().for_each(|pane| self.panes.tell(pane, Command::Unwatch(client)));
         added.into_iter().for_each(|added| self.panes.tell(added.pane, Command::Watch(client, added)));

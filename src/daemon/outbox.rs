@@ -17,7 +17,7 @@ use tokio::sync::Notify;
 
 use crate::base::PaneId;
 use crate::model::pane::PaneInfo;
-use crate::model::screen::ScreenDiff;
+use crate::model::screen::{Excerpt, ScreenDiff};
 use crate::protocol::framing::{self, Backlog};
 use crate::protocol::{Event, Reply, ServerMessage};
 
@@ -47,6 +47,7 @@ struct State {
 /// Holds the one diff of a pane that may wait for a `Pull`.
 struct Slot {
     serial: u64,
+    excerpt: Option<Excerpt>,
     diff: Option<ScreenDiff>,
     /// The pane has more to show, and wants to hear when the slot is free.
     starved: bool,
@@ -143,15 +144,19 @@ impl Outbox {
     }
 
     /// Replaces the watched panes. Gives the new subscriptions, and the panes that are no longer watched.
-    pub fn watch(self: &Arc<Self>, panes: &[PaneId]) -> (Vec<Subscription>, Vec<PaneId>) {
+    pub fn watch(self: &Arc<Self>, panes: &BTreeMap<PaneId, Option<Excerpt>>) -> (Vec<Subscription>, Vec<PaneId>) {
         let state = &mut *self.state.lock();
-        let dropped = state.watched.extract_if(.., |pane, _| !panes.contains(pane)).map(|(pane, _)| pane).collect();
+        let dropped = state
+            .watched
+            .extract_if(.., |pane, slot| panes.get(pane) != Some(&slot.excerpt))
+            .map(|(pane, _)| pane)
+            .collect();
         let mut added = Vec::new();
-        for &pane in panes {
+        for (&pane, &excerpt) in panes {
             state.watched.entry(pane).or_insert_with(|| {
                 state.last_serial += 1;
-                added.push(Subscription { outbox: self.clone(), pane, serial: state.last_serial });
-                Slot { serial: state.last_serial, diff: None, starved: false }
+                added.push(Subscription { outbox: self.clone(), pane, excerpt, serial: state.last_serial });
+                Slot { serial: state.last_serial, excerpt, diff: None, starved: false }
             });
         }
         (added, dropped)
@@ -181,6 +186,8 @@ impl Outbox {
 pub struct Subscription {
     outbox: Arc<Outbox>,
     pub pane: PaneId,
+    /// `None` is the whole screen.
+    pub excerpt: Option<Excerpt>,
     serial: u64,
 }
 

@@ -22,6 +22,7 @@ pub fn check(request: &Request, caller: Caller) -> Result<()> {
         | Request::Observe
         | Request::PeekDesk
         | Request::Watch(_)
+        | Request::WatchExcerpts(_)
         | Request::Pull
         | Request::Status
         | Request::CheckUp

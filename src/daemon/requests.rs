@@ -64,7 +64,11 @@ impl Daemon {
                 Ok(Reply::Done)
             }
             Request::Watch(panes) => {
-                self.watch(client, panes);
+                self.watch(client, panes.into_iter().map(|pane| (pane, None)).collect());
+                Ok(Reply::Done)
+            }
+            Request::WatchExcerpts(panes) => {
+                self.watch(client, panes.into_iter().map(|(pane, excerpt)| (pane, Some(excerpt))).collect());
                 Ok(Reply::Done)
             }
             Request::Pull => {

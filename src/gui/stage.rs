@@ -9,6 +9,7 @@ use super::glyphs::Rasterizer;
 use super::render::{Progress, Renderer};
 use super::scene::Scene;
 use super::text::Typesetter;
+use super::views::wall::layout::{Cells, FONT_SHARES};
 use super::workbench::Workbench;
 use crate::base::geometry::Size;
 use crate::message;
@@ -20,9 +21,11 @@ pub struct Stage {
     pub workbench: Workbench,
     pub scene: Rc<Scene>,
     typesetter: Typesetter,
-    /// The family and pixel size that `cell` is for.
+    /// The family and pixel size that `cells` are for.
     font: (Option<String>, f32),
-    cell: Size,
+    cells: Cells,
+    /// The pixel size that the renderer was last given. The wall has smaller ones than the desk.
+    drawn_at: f32,
     /// A new font that the renderer has not taken yet.
     rasterizer: Option<Rasterizer>,
 }
@@ -34,7 +37,8 @@ impl Stage {
             scene: Rc::default(),
             typesetter: Typesetter::new(fonts),
             font: (None, 0.0),
-            cell: Size::default(),
+            cells: Cells::default(),
+            drawn_at: 0.0,
             rasterizer: None,
         }
     }
@@ -46,13 +50,14 @@ impl Stage {
         if (family, pixels) != (&self.font.0, self.font.1) {
             let rasterizer = Rasterizer::new(&mut self.typesetter.fonts, family.as_deref(), pixels);
             let missing = family.clone().filter(|_| *family != self.font.0 && !rasterizer.found_family());
-            (self.font, self.cell) = ((family.clone(), pixels), rasterizer.cell());
+            self.cells = FONT_SHARES.map(|share| rasterizer.cell_at(&mut self.typesetter.fonts, pixels * share));
+            self.font = (family.clone(), pixels);
             self.rasterizer = Some(rasterizer);
             if let Some(family) = missing {
                 self.workbench.fail(message!("font-missing", family = family), message!("font-missing-why"));
             }
         }
-        self.workbench.set_measures(size, scale, self.cell);
+        self.workbench.set_measures(size, scale, self.cells);
     }
 
     /// Brings the scene and the panes' pages up to date.
@@ -64,13 +69,13 @@ impl Stage {
 
     /// Records the drawing that brings the renderer's canvas up to date.
     pub fn update(&mut self, renderer: &mut Renderer) -> Result<Progress> {
-        let (family, pixels) = &self.font;
-        if self.rasterizer.is_some() || !renderer.has_font() {
-            let fonts = &mut self.typesetter.fonts;
-            renderer
-                .set_font(self.rasterizer.take().unwrap_or_else(|| Rasterizer::new(fonts, family.as_deref(), *pixels)));
-        }
         self.prepare();
+        let (family, pixels) = (self.font.0.as_deref(), self.font.1 * FONT_SHARES[self.workbench.cell_font()]);
+        if self.rasterizer.is_some() || !renderer.has_font() || self.drawn_at != pixels {
+            let ready = self.rasterizer.take().filter(|_| pixels == self.font.1);
+            renderer.set_font(ready.unwrap_or_else(|| Rasterizer::new(&mut self.typesetter.fonts, family, pixels)));
+            self.drawn_at = pixels;
+        }
         renderer.update(&mut self.typesetter, &self.scene, &self.workbench.grids())
     }
 

@@ -1,6 +1,7 @@
 //! The things that a pointer can be over.
 
 use super::views::pages::Page;
+use super::views::wall;
 use crate::base::geometry::Axis;
 use crate::base::{MessageId, PaneId, SessionId, WorkspaceId};
 use crate::model::action::Action;
@@ -14,6 +15,7 @@ pub enum Target {
     /// Focuses the pane first.
     PaneAction(PaneId, Action),
     Page(Page),
+    Wall(wall::Part),
     Tab(usize),
     /// The arrow that leads to this tab, which is out of view.
     TabPage(usize),

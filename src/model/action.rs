@@ -48,6 +48,7 @@ pub enum Action {
     OpenWorkspace,
     RenameWorkspace,
     ForgetWorkspace,
+    GoToAgent,
     Compose,
     Transcript,
     DeliverNow,

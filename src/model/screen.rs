@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -82,6 +83,18 @@ pub struct Header {
 pub struct ScreenDiff {
     pub header: Header,
     pub rows: Vec<(u16, Row)>,
+    /// It is of an `Excerpt`, whose rows are numbered from zero and never scroll.
+    pub excerpt: bool,
+}
+
+/// What a client wants of a screen that it shows in a smaller tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub size: GridSize,
+    /// The time between two diffs of a screen that keeps changing.
+    pub pause: Duration,
+    /// The cursor shows, and its row moves left to keep it on view.
+    pub follows_cursor: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

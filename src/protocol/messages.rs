@@ -16,7 +16,7 @@ use crate::model::input::Input;
 use crate::model::layout::{Desk, LayoutCommand, Place, Viewport};
 use crate::model::pane::{Environment, Launch, PaneInfo};
 use crate::model::query::{Answer, Query};
-use crate::model::screen::{GridSize, ScreenDiff};
+use crate::model::screen::{Excerpt, GridSize, ScreenDiff};
 use crate::model::session::{Session, Workspace};
 
 /// A connection's requests take effect in the order they were sent.
@@ -86,6 +86,8 @@ pub enum Request {
     CoverDesk(Option<Cover>),
     /// The panes whose screens this client wants, in place of the earlier list. A newly watched one starts afresh.
     Watch(Vec<PaneId>),
+    /// As `Watch`, and in place of its list too. A pane whose excerpt is another starts afresh.
+    WatchExcerpts(Vec<(PaneId, Excerpt)>),
     /// Allows one `Screens` event, which comes as soon as there is something to say.
     Pull,
     /// A window's answer to `Event::Asked`: the picture, or nothing for an action.

@@ -28,6 +28,6 @@ impl Viewer {
             return None;
         }
         self.header = Some(header.clone());
-        Some(ScreenDiff { header, rows })
+        Some(ScreenDiff { header, rows, excerpt: false })
     }
 }

@@ -5,6 +5,7 @@
 
 mod diff;
 mod emulator;
+mod excerpt;
 mod export;
 mod history;
 pub mod input;
@@ -21,6 +22,7 @@ use std::path::PathBuf;
 
 pub use self::diff::Viewer;
 use self::emulator::Emulator;
+pub use self::excerpt::Excerpter;
 use self::input::InputModes;
 use self::parser::Parser;
 pub use self::snapshot::RestoreError;

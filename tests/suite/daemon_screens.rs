@@ -1,6 +1,9 @@
 //! How screens reach clients.
 
+use std::time::Duration;
+
 use muster::model::query::{Answer, Query};
+use muster::model::screen::{Excerpt, GridSize};
 use muster::protocol::{ClientMessage, Event, Reply, Request, ServerMessage};
 
 use crate::support::muster::Muster;
@@ -41,6 +44,22 @@ fn a_pane_that_is_watched_again_starts_afresh() {
     window.screens.clear();
     window.call(Request::Watch(vec![pane]));
     window.draw_until("the screen again", |window| window.text(pane) == "first");
+}
+
+#[test]
+fn an_excerpt_holds_only_its_cells_and_a_change_within_its_pause_still_comes() {
+    let muster = Muster::new();
+    let (mut window, pane) = StandIn::on_script(&muster, "seq 1000 1100; cat");
+    let size = GridSize { columns: 3, rows: 3 };
+    let excerpt = Excerpt { size, pause: Duration::from_millis(300), follows_cursor: false };
+    window.call(Request::WatchExcerpts(vec![(pane, excerpt)]));
+    window.draw_until("the last rows", |window| window.text(pane) == "109\n110");
+    for word in ["first", "second"] {
+        muster.enter(pane, word);
+        window.draw_until(word, |window| window.text(pane) == format!("{0}\n{0}", &word[..3]));
+    }
+    window.call(Request::Watch(vec![pane]));
+    window.draw_until("the whole screen", |window| window.text(pane).ends_with("first\nsecond\nsecond"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use muster::base::PaneId;
 use muster::model::layout::Place;
 use muster::model::pane::State;
-use muster::protocol::{Event, Opening, Request};
+use muster::protocol::{Cover, Event, Opening, Request};
 
 use crate::support::muster::Muster;
 use crate::support::session_bus::SessionBus;
@@ -53,6 +53,19 @@ fn only_what_is_out_of_sight_is_shown_until_it_is_answered_or_seen() {
     bus.wait_for(&muster, &["hidden"]);
     muster.run(&["daemon", "stop", "--force"]);
     assert!(bus.all().len() == 3 && bus.all().iter().all(|each| !each.is_up), "{:?}", bus.all());
+}
+
+#[test]
+#[ignore = "needs dbus-daemon"]
+fn a_desk_under_another_page_is_out_of_sight() {
+    let (bus, muster) = with_service(Muster::new());
+    let (mut window, [tiled, covered]) = window_with(&muster, ["tiled", "covered"]);
+    window.call(Request::CoverDesk(Some(Cover { focus: None, in_sight: vec![tiled] })));
+    report(&muster, tiled, State::Blocked, "");
+    report(&muster, covered, State::Blocked, "");
+    bus.wait_for(&muster, &["covered needs you"]);
+    window.call(Request::CoverDesk(None));
+    bus.wait_for(&muster, &[]);
 }
 
 #[test]

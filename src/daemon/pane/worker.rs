@@ -176,6 +176,8 @@ impl Worker {
             self.rest_at,
             self.look_at,
             self.tidy_at,
+            // Otherwise the end of the gathering or of the frame shows the screen.
+            self.viewers.deadline().filter(|_| self.gather_until.is_none() && !self.terminal.is_synchronizing()),
             self.reporter.deadline(),
             self.lookout.deadline(),
             self.keeper.as_ref().and_then(Keeper::deadline),

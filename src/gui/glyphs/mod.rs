@@ -137,6 +137,12 @@ impl Rasterizer {
         self.metrics.cell
     }
 
+    /// The cell that the same family has at another size.
+    pub fn cell_at(&self, fonts: &mut FontSystem, pixels_per_em: f32) -> Size {
+        let regular = self.families.face(fonts, Families::PRIMARY, false, false);
+        Metrics::new(regular.as_ref().map(|face| &*face.font), pixels_per_em).cell
+    }
+
     /// One cell, which joins with its neighbours.
     pub fn decoration(&self, kind: Decoration) -> Bitmap {
         decorations::draw(kind, &self.metrics).into_bitmap()

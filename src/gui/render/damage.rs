@@ -1,10 +1,13 @@
 //! Which parts of the canvas a change of chrome touches.
 
+use foldhash::HashMap;
+
 use crate::base::geometry::{Direction, Rect};
 use crate::gui::scene::{Form, Layer, Shape};
 
-/// Past this many pieces, one repaint of their union is cheaper than clipping everything to each.
-const MOST_PIECES: usize = 96;
+/// Past this many pieces, one repaint of their union is cheaper than clipping everything to each. It is enough for
+/// the icon and the age of each of a wall's tiles.
+const MOST_PIECES: usize = 768;
 
 /// Rectangles that never overlap, so that nothing is blended twice.
 #[derive(Default)]
@@ -31,22 +34,27 @@ impl Damage {
     }
 
     pub fn add_difference(&mut self, old: &Layer, new: &Layer) {
-        for shape in unshared(&old.shapes, &new.shapes) {
+        for shape in unshared(&old.shapes, &new.shapes, |shape| shape.bounds) {
             pieces(shape).for_each(|(piece, _)| self.add(piece));
         }
-        for text in unshared(&old.texts, &new.texts) {
+        for text in unshared(&old.texts, &new.texts, |text| text.bounds) {
             self.add(text.bounds);
         }
     }
 }
 
 /// The items that are in only one of the lists. Views paint in a fixed order, so order needs no comparing.
-fn unshared<'a, Item: PartialEq>(mut old: &'a [Item], mut new: &'a [Item]) -> impl Iterator<Item = &'a Item> {
+fn unshared<'a, Item: PartialEq>(mut old: &'a [Item], mut new: &'a [Item], place: fn(&Item) -> Rect) -> Vec<&'a Item> {
     let same_start = old.iter().zip(new).take_while(|(old, new)| old == new).count();
     (old, new) = (&old[same_start..], &new[same_start..]);
     let same_end = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
     (old, new) = (&old[..old.len() - same_end], &new[..new.len() - same_end]);
-    old.iter().filter(move |item| !new.contains(item)).chain(new.iter().filter(move |item| !old.contains(item)))
+    let missing = |items: &'a [Item], others: &'a [Item]| {
+        let mut places = HashMap::<_, Vec<_>>::default();
+        others.iter().for_each(|other| places.entry(place(other)).or_default().push(other));
+        items.iter().filter(move |item| !places.get(&place(item)).is_some_and(|there| there.contains(item)))
+    };
+    missing(old, new).chain(missing(new, old)).collect()
 }
 
 /// The parts of its bounds that a shape draws on, each with whether it is one flat colour. A border leaves its
@@ -54,7 +62,10 @@ fn unshared<'a, Item: PartialEq>(mut old: &'a [Item], mut new: &'a [Item]) -> im
 pub fn pieces(shape: &Shape) -> impl Iterator<Item = (Rect, bool)> {
     let mut pieces = [(Rect::default(), false); 9];
     match shape.form {
-        Form::Box { mut rect, radius, stroke, softness } if softness <= 1.0 => {
+        // A circle is all corners.
+        Form::Box { mut rect, radius, stroke, softness }
+            if softness <= 1.0 && rect.width.max(rect.height) as f32 > 2.0 * radius =>
+        {
             let corner = radius.max(stroke).ceil() as i32;
             let mut sides = [Direction::Left, Direction::Right].map(|side| (side, rect.cut(side, corner)));
             let mut index = 0;
@@ -91,7 +102,7 @@ mod tests {
     #[test]
     fn damage_covers_all_that_was_added_exactly_once() {
         let mut random = fastrand::Rng::with_seed(7);
-        for count in [1, 5, 40, 300] {
+        for count in [1, 5, 40, 300, 3000] {
             let added: Vec<_> = (0..count)
                 .map(|_| Rect::new(random.i32(0..90), random.i32(0..90), random.i32(0..4), random.i32(0..4)))
                 .collect();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use glyphon::FontSystem;
 
 use super::atlas::Atlas;
@@ -47,7 +48,6 @@ struct DrawnRow {
 
 /// Belongs to a place on the canvas and not to a pane, so a hidden pane costs nothing here.
 struct DrawnGrid {
-    area: Rect,
     palette: Arc<Palette>,
     rows: Vec<DrawnRow>,
     looks: Vec<Look>,
@@ -55,7 +55,7 @@ struct DrawnGrid {
 
 #[derive(Default)]
 pub struct Grids {
-    drawn: Vec<DrawnGrid>,
+    drawn: HashMap<Rect, DrawnGrid>,
     scratch: Vec<Look>,
     pub changes: Changes,
 }
@@ -63,7 +63,7 @@ pub struct Grids {
 impl Grids {
     /// Forgets the grids that `keep` refuses, and returns their areas, which the base layer must paint over.
     pub fn forget(&mut self, keep: impl Fn(Rect) -> bool) -> Vec<Rect> {
-        self.drawn.extract_if(.., |drawn| !keep(drawn.area)).map(|drawn| drawn.area).collect()
+        self.drawn.extract_if(|area, _| !keep(*area)).map(|(area, _)| area).collect()
     }
 
     /// Compares the grids with the canvas. Earlier grids get new glyphs first.
@@ -75,22 +75,17 @@ impl Grids {
         changes.fills.clear();
         changes.unfinished = false;
         if atlas.start_frame() {
-            self.drawn.iter_mut().for_each(|drawn| drawn.looks.fill(Look::UNKNOWN));
+            self.drawn.values_mut().for_each(|drawn| drawn.looks.fill(Look::UNKNOWN));
         }
         let cell = atlas.cell();
         let mut composer = Composer { atlas, fonts, complete: true };
         for grid in grids {
             let (columns, rows) = ((grid.area.width / cell.width) as usize, (grid.area.height / cell.height) as usize);
-            let index = self.drawn.iter().position(|drawn| drawn.area == grid.area).unwrap_or_else(|| {
-                self.drawn.push(DrawnGrid {
-                    area: grid.area,
-                    palette: Arc::clone(grid.palette),
-                    rows: vec![DrawnRow::default(); rows],
-                    looks: vec![Look::blank(grid.palette.background); columns * rows],
-                });
-                self.drawn.len() - 1
+            let drawn = self.drawn.entry(grid.area).or_insert_with(|| DrawnGrid {
+                palette: Arc::clone(grid.palette),
+                rows: vec![DrawnRow::default(); rows],
+                looks: vec![Look::blank(grid.palette.background); columns * rows],
             });
-            let drawn = &mut self.drawn[index];
             let recoloured = !Arc::ptr_eq(&drawn.palette, grid.palette);
             drawn.palette = Arc::clone(grid.palette);
             self.scratch.resize(columns, Look::UNKNOWN);

@@ -16,6 +16,7 @@ mod quads;
 use std::rc::Rc;
 
 use anyhow::Result;
+use foldhash::HashSet;
 
 use self::atlas::Atlas;
 pub use self::capture::Picture;
@@ -100,8 +101,9 @@ impl Renderer {
             damage.add_difference(&old.base, &scene.base);
         }
         // Painting over part of a grid loses all of it, and the larger damage can reach another grid.
+        let shown: HashSet<_> = grids.iter().map(|grid| grid.area).collect();
         loop {
-            let lost = self.grids.forget(|area| !damage.touches(area) && grids.iter().any(|grid| grid.area == area));
+            let lost = self.grids.forget(|area| !damage.touches(area) && shown.contains(&area));
             if lost.is_empty() {
                 break;
             }

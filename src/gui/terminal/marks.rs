@@ -1,5 +1,7 @@
 //! The highlights on a pane's page: matches, the selection, a link and the cursor.
 
+use std::sync::Arc;
+
 use super::reader::Reader;
 use super::selection::Unit;
 use crate::config::Theme;
@@ -7,6 +9,7 @@ use crate::gui::glyphs::Decoration;
 use crate::gui::scene::{Highlight, Mark};
 use crate::model::color::Palette;
 use crate::model::query::{Position, Span};
+use crate::model::row::Row;
 use crate::model::screen::{CursorShape, Header};
 
 #[derive(Default)]
@@ -43,29 +46,43 @@ pub fn marks(reader: &Reader, header: &Header, theme: &Theme, palette: &Palette,
     if let Some(link) = emphasis.link {
         add(link, false, Highlight::Underline);
     }
-    let block = |background| Highlight::Colors { foreground: palette.background, background };
     let program_cursor = Position { line: header.top + u64::from(header.cursor.row), column: header.cursor.column };
     let (position, highlight) = match (reader.caret, header.cursor.shape) {
-        (Some(caret), _) => (caret, Some(block(theme.accent))),
+        (Some(caret), _) => {
+            (caret, Some(Highlight::Colors { foreground: palette.background, background: theme.accent }))
+        }
         (_, CursorShape::Hidden) => (program_cursor, None),
         _ if emphasis.ended => (program_cursor, None),
         _ if !emphasis.focused => (program_cursor, Some(Highlight::Outline(Decoration::HollowCursor, theme.dim))),
-        (_, CursorShape::Block) => (program_cursor, Some(block(palette.cursor))),
-        (_, CursorShape::Beam) => (program_cursor, Some(Highlight::Outline(Decoration::BeamCursor, palette.cursor))),
-        (_, CursorShape::Underline) => {
-            (program_cursor, Some(Highlight::Outline(Decoration::UnderlineCursor, palette.cursor)))
-        }
+        (_, shape) => (program_cursor, cursor_highlight(shape, palette)),
     };
     if let Some(highlight) = highlight.filter(|_| page.contains(&position.line)) {
-        let mut span = Span { start: position, end: position };
-        if matches!(highlight, Highlight::Colors { .. }) {
-            let mut cells = reader.page[(position.line - page.start) as usize].cells();
-            if let Some(cell) = cells.find(|cell| cell.column + cell.width > position.column) {
-                (span.start.column, span.end.column) = (cell.column, cell.column + cell.width - 1);
-            }
-        }
-        add(span, false, highlight);
+        marks.extend(mark_cell(&reader.page, (position.line - page.start) as u16, position.column, highlight));
     }
     marks.sort_by_key(|mark| mark.row);
     marks
+}
+
+/// Of a screen whose rows are all on view, and which has the keys.
+pub fn cursor_mark(header: &Header, rows: &[Arc<Row>], palette: &Palette) -> Option<Mark> {
+    mark_cell(rows, header.cursor.row, header.cursor.column, cursor_highlight(header.cursor.shape, palette)?)
+}
+
+fn cursor_highlight(shape: CursorShape, palette: &Palette) -> Option<Highlight> {
+    match shape {
+        CursorShape::Block => Some(Highlight::Colors { foreground: palette.background, background: palette.cursor }),
+        CursorShape::Beam => Some(Highlight::Outline(Decoration::BeamCursor, palette.cursor)),
+        CursorShape::Underline => Some(Highlight::Outline(Decoration::UnderlineCursor, palette.cursor)),
+        CursorShape::Hidden => None,
+    }
+}
+
+/// A block covers both halves of a wide character.
+fn mark_cell(rows: &[Arc<Row>], row: u16, column: u16, highlight: Highlight) -> Option<Mark> {
+    let under = rows.get(usize::from(row))?.cells().find(|cell| cell.column + cell.width > column);
+    let columns = match under.filter(|_| matches!(highlight, Highlight::Colors { .. })) {
+        Some(cell) => cell.column..cell.column + cell.width,
+        None => column..column.saturating_add(1),
+    };
+    Some(Mark { row, columns, highlight })
 }

@@ -1,6 +1,8 @@
+use std::time::Duration;
+
 use super::{FIRST, Rig, numbered};
 use crate::base::PaneId;
-use crate::base::geometry::Point;
+use crate::base::geometry::{Point, Size};
 use crate::gui::offscreen;
 use crate::gui::render::{Picture, Renderer};
 use crate::model::pane::{State, Status, StatusRecord};
@@ -97,6 +99,41 @@ fn only_changed_cells_of_visible_panes_are_drawn() {
     rig.print(FIRST, &numbered(0..100));
     assert!(!rig.stage.workbench.mirror.screens.contains_key(&FIRST));
     assert_eq!(update(&mut rig), (false, 0));
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_wall_that_is_drawn_by_its_changes_looks_as_one_drawn_whole() {
+    const KEYS: [&str; 9] = ["right", "down", "z", "enter", "ctrl+shift+m", "r", "minus", "=", "tab"];
+    let (mut rig, mut renderer, mut random) =
+        (Rig::on_wall(&[State::Working; 30]), offscreen::renderer().unwrap(), fastrand::Rng::with_seed(3));
+    for step in 0..50 {
+        let pane = random.u32(2..12);
+        match random.u8(..8) {
+            0..3 => rig.press(random.choice(KEYS).unwrap()),
+            3 => rig.point_at(Point { x: random.i32(0..900), y: random.i32(0..600) }),
+            4 => rig.turn(pane, random.choice([State::Working, State::Error, State::Done]).unwrap()),
+            5 => rig.ask_on_wall(pane, step),
+            6 => rig.pass(Duration::from_secs(70)),
+            _ => rig.print(PaneId(pane), &format!("\x1b]11;#2030{step:02}\x07{}", numbered(0..random.u32(..30)))),
+        }
+        assert_same_as_fresh(&mut rig, &mut renderer, &format!("step {step}"));
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn new_states_and_ages_on_256_tiles_redraw_no_cell() {
+    let (mut rig, mut renderer) = (Rig::on_wall(&[State::Working; 256]), offscreen::renderer().unwrap());
+    rig.stage.measure(Size { width: 2560, height: 1600 }, 1.0);
+    (2..258).for_each(|pane| rig.feed(PaneId(pane), &numbered(0..9)));
+    rig.press("minus enter");
+    assert_eq!(rig.stage.workbench.grids().len(), 256);
+    picture(&mut rig, &mut renderer);
+    (2..258).for_each(|pane| rig.agent(PaneId(pane), State::Done, |_| {}));
+    rig.pass(Duration::from_secs(120));
+    let progress = rig.stage.update(&mut renderer).unwrap();
+    assert_eq!((progress.changed, progress.cells_drawn), (true, 0));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod random;
 mod reading;
 mod services;
 mod sessions;
+mod wall;
 mod writing;
 
 use std::collections::BTreeMap;
@@ -29,7 +30,7 @@ use crate::model::pane::{Environment, PaneInfo, Status};
 use crate::model::screen::GridSize;
 use crate::protocol::{ClientMessage, Event, Placement, Reply, Request, ServerMessage};
 use crate::term::input::encode;
-use crate::term::{Terminal, Viewer};
+use crate::term::{Excerpter, Terminal, Viewer};
 
 const FIRST: PaneId = PaneId(1);
 
@@ -41,6 +42,7 @@ struct Rig {
     /// How many panes there have been.
     started: u32,
     watched: Vec<PaneId>,
+    excerpts: BTreeMap<PaneId, Excerpter>,
     /// The bytes that programs were sent.
     typed: Vec<u8>,
     /// The same, for each pane.
@@ -79,6 +81,7 @@ impl Rig {
             terminals,
             started: panes,
             watched: Vec::new(),
+            excerpts: BTreeMap::new(),
             typed: Vec::new(),
             typed_in: BTreeMap::new(),
             clipboard: None,
@@ -131,8 +134,11 @@ impl Rig {
     fn settle(&mut self) {
         for _ in 0..200 {
             let watched = self.terminals.iter_mut().filter(|(pane, _)| self.watched.contains(pane));
-            let diffs: Vec<_> =
+            let mut diffs: Vec<_> =
                 watched.filter_map(|(pane, (terminal, viewer))| Some((*pane, terminal.diff(viewer)?))).collect();
+            for (pane, excerpter) in &mut self.excerpts {
+                diffs.extend(self.terminals.get_mut(pane).and_then(|(it, _)| Some((*pane, excerpter.diff(it)?))));
+            }
             if !diffs.is_empty() {
                 self.event(Event::Screens { diffs, echo: false });
             }
@@ -156,7 +162,11 @@ impl Rig {
             Request::Watch(panes) => {
                 let hidden = self.terminals.iter_mut().filter(|(pane, _)| !panes.contains(pane));
                 hidden.for_each(|(_, (_, viewer))| *viewer = Viewer::default());
-                self.watched = panes;
+                (self.watched, self.excerpts) = (panes, BTreeMap::new());
+            }
+            Request::WatchExcerpts(panes) => {
+                self.perform(Effect::Send(ClientMessage { ticket: None, request: Request::Watch(Vec::new()) }));
+                self.excerpts = panes.into_iter().map(|(pane, excerpt)| (pane, Excerpter::new(excerpt))).collect();
             }
             Request::Query { pane, query } => {
                 let answer = self.terminals.get_mut(&pane).map(|(terminal, _)| terminal.answer(&query));

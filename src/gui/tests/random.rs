@@ -9,6 +9,7 @@ use super::services::{self, session};
 use super::{Rig, numbered};
 use crate::base::SessionId;
 use crate::base::geometry::{Point, Size};
+use crate::gui::views::pages::Page;
 use crate::model::action::Action;
 use crate::model::agent::Trouble;
 use crate::model::input::{KeyEvent, KeyPhase, Modifiers, MouseButton};
@@ -18,7 +19,7 @@ use crate::protocol::{AgentRequest, Event, MailRequest, Reply, Request, ServerMe
 
 const KEYS: &str = "enter escape tab up down left right home end pageup backspace space e l v shift+v ctrl+v w b g \
                     shift+g shift+4 / y 1 ctrl+; shift+left alt+up ctrl+down shift+enter shift+tab \
-                    shift+2 n m t r ctrl+a ctrl+k ctrl+o ctrl+r ctrl+c pagedown";
+                    shift+2 z minus = n m t r ctrl+a ctrl+k ctrl+o ctrl+r ctrl+c pagedown";
 const OUTPUT: [&str; 8] = [
     "\x1b[?1049h",
     "\x1b[?1049l",
@@ -148,11 +149,13 @@ fn nothing_panics_loops_or_keeps_the_keyboard() {
         if rig.desk.tabs.is_empty() {
             rig.stage.workbench.run(Action::NewPane);
         }
+        if rig.stage.workbench.page() != Page::Workbench {
+            rig.stage.workbench.run(Action::Workbench);
+        }
         for _ in 0..12 {
             rig.press("escape");
             answer_all(&mut rig, &mut random);
         }
-        rig.stage.workbench.run(Action::Workbench);
         rig.press("x");
         rig.desk.panes().into_iter().for_each(|pane| rig.describe(pane, "", Status::default()));
         assert_eq!(rig.typed.last(), Some(&b'x'), "Esc leads back to the program");

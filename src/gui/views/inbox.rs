@@ -26,6 +26,7 @@ use crate::model::pane::{Need, PaneInfo, State};
 /// Longer than a double click, and than the time in which a key that is on its way down can be stopped.
 pub const GLANCE: Duration = Duration::from_millis(500);
 const ROW_HEIGHT: f32 = 28.0;
+const BUTTON_HEIGHT: f32 = 32.0;
 const OPTION_HEIGHT: f32 = 34.0;
 
 #[derive(Default)]
@@ -95,6 +96,30 @@ impl Inbox {
             .then_some((pane.id, prompt))
     }
 
+    /// Gives the pane, the prompt's number and the response to send. A click names the prompt that its button was
+    /// drawn for.
+    pub fn answer(
+        &mut self,
+        mirror: &Mirror,
+        now: Instant,
+        clicked: Option<u64>,
+        is_meant: impl Fn(usize, &Response) -> bool,
+    ) -> Option<(PaneId, u64, Response)> {
+        let answerable =
+            self.answerable(mirror, now).filter(|(_, prompt)| clicked.is_none_or(|it| it == prompt.number));
+        let answer = answerable.and_then(|(pane, prompt)| {
+            let (_, response) = prompt.responses.iter().enumerate().find(|(index, it)| is_meant(*index, it))?;
+            Some((pane, prompt.number, response.clone()))
+        });
+        // Keys that come in a row were not meant for this prompt, however long the row is. And someone who types words
+        // has not noticed where they go.
+        self.armed = None;
+        self.answered
+            .retain(|answered| mirror.blocked().into_iter().filter_map(state::prompt).any(|it| it.number == *answered));
+        self.answered.extend(answer.as_ref().map(|(_, prompt, _)| *prompt));
+        answer
+    }
+
     pub fn paint(&mut self, painter: &mut Painter<'_>, context: &Context<'_>, now: Instant) {
         let (theme, mirror) = (painter.theme, context.mirror);
         // A CLI says that it is blocked before it draws its dialog. No key was meant for a prompt that took none.
@@ -105,17 +130,12 @@ impl Inbox {
             self.choose(self.pane, mirror);
         }
         let (waiting, current) = (self.waiting(mirror), self.current(mirror));
-        // More may have become known of the same prompt, and that must be seen too.
-        if let Some(latest) = current.and_then(state::prompt).filter(|latest| Some(*latest) != self.prompt.as_ref()) {
-            (self.prompt, self.armed) = (Some(latest.clone()), None);
-        }
         let frame = sheet::place(painter, 1040.0, 640.0);
         let mut room = sheet::paint_head(painter, frame, &message!("state-blocked"), "");
         if waiting.is_empty() && self.pane.is_none() {
             sheet::paint_empty(painter, room, message!("nobody-needs-you"), message!("inbox-empty"));
             return;
         }
-        self.armed.get_or_insert(now + GLANCE);
         let pane = self.pane.and_then(|pane| mirror.panes.get(&pane));
         let keys = Label::new(message!("inbox-keys"), theme.dim);
         sheet::paint_foot(painter, &mut room, &pane.map(|pane| buttons(pane, theme)).unwrap_or_default(), &keys);
@@ -129,13 +149,66 @@ impl Inbox {
         let entries: Vec<_> = waiting.iter().map(entry).collect();
         self.list.paint(painter, painter.inset(column, 0.0, 8.0), ROW_HEIGHT, Role::ListBoxOption, &entries);
 
-        let mut room = painter.inset(room, 4.0, 10.0);
+        let room = painter.inset(room, 4.0, 10.0);
         let Some(pane) = current else {
             let row = sheet::paint_empty(painter, room, message!("inbox-gone"), message!("inbox-gone-text"));
             let next = Target::Command(Command::ReadNext);
             let button = Button::filled(theme, theme.accent, message!("inbox-next"), Some(message!("key-space")), next);
             return sheet::paint_centred(painter, row, &[button]);
         };
+        self.paint_prompt(painter, room, pane, context, now);
+    }
+
+    /// What `paint_card` needs to show all of it.
+    pub fn card_height(
+        &mut self,
+        painter: &mut Painter<'_>,
+        pane: &PaneInfo,
+        context: &Context<'_>,
+        width: i32,
+    ) -> i32 {
+        self.take_latest(pane);
+        self.document.show(self.blocks(pane, context));
+        let responses = self.prompt.as_ref().map_or(&[][..], |prompt| &prompt.responses);
+        let options = responses.iter().filter(|response| matches!(response, Response::Choose { .. })).count();
+        let buttons = if options < responses.len() { BUTTON_HEIGHT } else { 0.0 };
+        let (rest, options) = (painter.pixels(96.0 + buttons), painter.pixels(OPTION_HEIGHT) * options as i32);
+        // Options get at most half of the room below the asker.
+        rest + options + self.document.height(painter, width - painter.pixels(8.0)).max(options - painter.pixels(20.0))
+    }
+
+    /// The current prompt by itself, over whatever lies there.
+    pub fn paint_card(
+        &mut self,
+        painter: &mut Painter<'_>,
+        card: Rect,
+        pane: &PaneInfo,
+        context: &Context<'_>,
+        now: Instant,
+    ) {
+        painter.raise();
+        painter.panel(card, Role::AlertDialog, message!("state-blocked"));
+        self.paint_prompt(painter, painter.inset(card, 4.0, 10.0), pane, context, now);
+    }
+
+    /// More may have become known of the same prompt, and that must be seen too.
+    fn take_latest(&mut self, pane: &PaneInfo) {
+        if let Some(latest) = state::prompt(pane).filter(|latest| Some(*latest) != self.prompt.as_ref()) {
+            (self.prompt, self.armed) = (Some(latest.clone()), None);
+        }
+    }
+
+    fn paint_prompt(
+        &mut self,
+        painter: &mut Painter<'_>,
+        mut room: Rect,
+        pane: &PaneInfo,
+        context: &Context<'_>,
+        now: Instant,
+    ) {
+        let (theme, mirror) = (painter.theme, context.mirror);
+        self.take_latest(pane);
+        self.armed.get_or_insert(now + GLANCE);
         paint_asker(painter, &mut room, pane, mirror);
         self.paint_responses(painter, &mut room, self.answerable(mirror, now).is_some());
         self.document.show(self.blocks(pane, context));
@@ -193,7 +266,7 @@ impl Inbox {
             }
         }
         if !buttons.is_empty() {
-            let row = painter.cut(room, Direction::Down, 32.0);
+            let row = painter.cut(room, Direction::Down, BUTTON_HEIGHT);
             let mut row = painter.inset(row, 12.0, 0.0);
             buttons.iter().for_each(|button| button.paint(painter, &mut row, Direction::Left));
         }

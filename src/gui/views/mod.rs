@@ -14,6 +14,7 @@ pub mod sidebar;
 pub mod state;
 pub mod tile;
 pub mod transcript;
+pub mod wall;
 pub mod words;
 
 use std::path::Path;

@@ -31,7 +31,7 @@ impl Workbench {
 
     pub(super) fn run_for(&mut self, subject: Subject, action: Action) {
         self.chrome_changed = true;
-        if self.page_action(action) {
+        if self.page_action(subject.pane, action) {
             return;
         }
         let pane = subject.pane;
@@ -61,7 +61,8 @@ impl Workbench {
             Action::StarterInstructions => self.run_own_command(&["init"]),
             Action::Doctor => self.run_own_command(&["doctor"]),
             Action::RenameTab => self.rename_tab(active),
-            Action::NextAttention => self.go_to_next_blocked(),
+            Action::NextAttention => self.next_blocked(self.focus()).into_iter().for_each(|pane| self.go_to(pane)),
+            Action::GoToAgent => pane.into_iter().for_each(|pane| self.go_to(pane)),
             Action::NeedsYou => self.open_inbox(pane),
             Action::RecentNotes => self.show_notes(),
             Action::Workbench => self.show_page(Page::Workbench),
@@ -207,14 +208,14 @@ impl Workbench {
         );
     }
 
-    fn go_to_next_blocked(&mut self) {
+    /// Says so where there is none.
+    pub(super) fn next_blocked(&mut self, after: Option<PaneId>) -> Option<PaneId> {
         let blocked: Vec<_> = self.mirror.blocked().iter().map(|pane| pane.id).collect();
-        let after_focused =
-            blocked.iter().position(|pane| Some(*pane) == self.mirror.focused()).map_or(0, |index| index + 1);
-        match blocked.get(after_focused).or(blocked.first()) {
-            Some(pane) => self.go_to(*pane),
-            None => self.inform(message!("nobody-needs-you"), String::new()),
+        let after_focused = blocked.iter().position(|pane| Some(*pane) == after).map_or(0, |index| index + 1);
+        if blocked.is_empty() {
+            self.inform(message!("nobody-needs-you"), String::new());
         }
+        blocked.get(after_focused).or(blocked.first()).copied()
     }
 
     fn pick(&mut self, placeholder: String, names: &[String], current: &str, choice: fn(String) -> Choice) {

@@ -10,6 +10,7 @@ use super::{Board, Effect, Workbench};
 use crate::base::PaneId;
 use crate::gui::views::pages::Page;
 use crate::gui::views::state;
+use crate::gui::views::wall::roster;
 use crate::gui::widgets::toast::Toast;
 use crate::message;
 use crate::model::pane::{PaneInfo, State};
@@ -143,6 +144,11 @@ impl Workbench {
             Event::Screens { diffs, .. } => {
                 self.cells_changed = true;
                 for (pane, diff) in diffs {
+                    if diff.excerpt {
+                        let old_colors = self.mirror.excerpts.get(pane).map_or(&[][..], |it| &it.header.colors);
+                        self.chrome_changed |= old_colors != diff.header.colors || !self.preedit.is_empty();
+                        continue;
+                    }
                     let old_colors = self.mirror.screens.get(pane).map_or(&[][..], |screen| &screen.header.colors);
                     let scrolled = self.readers.get(pane).is_some_and(|reader| reader.is_scrolled());
                     self.chrome_changed |= scrolled || old_colors != diff.header.colors || !self.preedit.is_empty();
@@ -162,6 +168,10 @@ impl Workbench {
             }
             Event::Pane(pane) => {
                 let old = self.mirror.panes.get(&pane.id);
+                let shows_tiles = self.page == Page::Wall && !self.wall.zoomed && !self.is_covered();
+                if shows_tiles && old.is_some_and(|old| roster::looks_alike(&self.mirror, old, pane)) {
+                    return;
+                }
                 let asks = |pane: &PaneInfo| (pane.state(), state::prompt(pane).map(|prompt| prompt.number));
                 let holds = |pane: &PaneInfo| pane.agent.as_ref().map(|agent| (agent.queued, agent.hold));
                 let queue_changed = old.map(holds) != Some(holds(pane));

@@ -93,7 +93,7 @@ impl Workbench {
         typed
     }
 
-    fn is_running(&self, pane: PaneId) -> bool {
+    pub(super) fn is_running(&self, pane: PaneId) -> bool {
         self.mirror.panes.get(&pane).is_some_and(|pane| pane.exit.is_none())
     }
 

@@ -33,6 +33,8 @@ use super::terminal::reader::Reader;
 use super::views::find::Find;
 use super::views::pages::Page;
 use super::views::sidebar::Sidebar;
+use super::views::wall::layout::Cells;
+use super::views::wall::{Measures, Wall};
 use super::views::{Context, Plan, state};
 use super::widgets::toast::{Toast, Toasts};
 use crate::base::geometry::Size;
@@ -100,6 +102,7 @@ pub struct Workbench {
     tiles: Vec<Tile>,
     readers: HashMap<PaneId, Reader>,
     sidebar: Sidebar,
+    wall: Wall,
     modal: Option<Modal>,
     sheets: Sheets,
     /// When something on the screen is next out of date by time alone.
@@ -146,6 +149,7 @@ impl Workbench {
             tiles: Vec::new(),
             readers: HashMap::default(),
             sidebar: Sidebar::default(),
+            wall: Wall::default(),
             modal: None,
             sheets: Sheets::default(),
             repaint: None,
@@ -192,8 +196,9 @@ impl Workbench {
         (self.mirror.settings.font.size + self.font_zoom).clamp(*FONT_SIZES.start(), *FONT_SIZES.end())
     }
 
-    pub fn set_measures(&mut self, size: Size, scale: f32, cell: Size) {
-        let plan = Plan::new(size, scale, cell);
+    pub fn set_measures(&mut self, size: Size, scale: f32, cells: Cells) {
+        let plan = Plan::new(size, scale, cells[0]);
+        self.chrome_changed |= self.wall.measure(Measures { area: plan.viewport.area, scale, cells });
         if (size, scale, plan) != (self.size, self.scale, self.plan) {
             (self.size, self.scale, self.plan) = (size, scale, plan);
             self.arrange();
@@ -257,12 +262,13 @@ impl Workbench {
         self.chrome_changed = true;
         self.tiles = self.page_tiles();
         let visible: Vec<_> = self.tiles.iter().map(|tile| tile.pane).collect();
-        if self.mirror.watch(&visible) {
+        let excerpts = self.page_excerpts();
+        let cover = self.page_cover(visible.iter().copied().chain(excerpts.iter().map(|(pane, _)| *pane)).collect());
+        if self.mirror.watch(&visible) | self.mirror.watch_excerpts(&excerpts) {
             self.readers.iter_mut().filter(|(pane, _)| !visible.contains(pane)).for_each(|(_, reader)| reader.hide());
             self.find.take_if(|find| !visible.contains(&find.pane));
-            self.send(Request::Watch(visible));
+            self.send(if excerpts.is_empty() { Request::Watch(visible) } else { Request::WatchExcerpts(excerpts) });
         }
-        let cover = self.page_cover();
         if self.cover != cover {
             self.cover.clone_from(&cover);
             self.send(Request::CoverDesk(cover));

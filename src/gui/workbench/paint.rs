@@ -32,6 +32,12 @@ impl Workbench {
     /// Brings each pane's page up to date, and builds the chrome if it has changed.
     pub fn prepare_frame(&mut self, typesetter: &mut Typesetter) -> Option<Scene> {
         self.cells_changed = false;
+        if self.page == Page::Wall && self.chrome_changed {
+            self.follow_wall();
+        }
+        for (pane, excerpt) in &self.mirror.excerpts {
+            self.readers.entry(*pane).or_default().update_palette(&self.palette, &excerpt.header);
+        }
         for index in 0..self.tiles.len() {
             let pane = self.tiles[index].pane;
             let Some(screen) = self.mirror.screens.get(&pane) else { continue };
@@ -48,6 +54,9 @@ impl Workbench {
 
     /// The focused pane comes first.
     pub fn grids(&self) -> Vec<Grid<'_>> {
+        if self.page == Page::Wall && !self.wall.zoomed {
+            return self.wall_grids();
+        }
         let focus = self.focus();
         let mut grids = Vec::with_capacity(self.tiles.len());
         for tile in &self.tiles {
@@ -85,7 +94,9 @@ impl Workbench {
     /// Where the focused program's cursor is, for an input method.
     pub fn cursor_rect(&self) -> Option<Rect> {
         let pane = self.focus()?;
-        let header = &self.mirror.screens.get(&pane)?.header;
+        let Some(header) = self.mirror.screens.get(&pane).map(|screen| &screen.header) else {
+            return self.wall_cursor();
+        };
         self.cell_rect(pane, Position { line: header.top + u64::from(header.cursor.row), column: header.cursor.column })
     }
 
@@ -154,7 +165,9 @@ impl Workbench {
                 || (inbox.is_some() && inbox::is_troubled(pane))
         });
         let armed = inbox.and_then(|inbox| inbox.armed).filter(|armed| *armed > self.now);
-        self.repaint = armed.or(ages.then(|| self.now + AGE_PERIOD));
+        let on_wall = self.page == Page::Wall && self.wall.chosen.is_some();
+        let wall = self.wall.deadline(self.now).filter(|_| on_wall);
+        self.repaint = [armed, wall, (ages || on_wall).then(|| self.now + AGE_PERIOD)].into_iter().flatten().min();
     }
 
     fn paint_overlays(&mut self, painter: &mut Painter<'_>, area: Rect) {

@@ -34,6 +34,12 @@ pub struct TextField {
     area: Option<Area>,
 }
 
+impl Default for TextField {
+    fn default() -> Self {
+        Self::new("")
+    }
+}
+
 impl TextField {
     /// The text starts selected, so that typing replaces it.
     pub fn new(text: &str) -> Self {

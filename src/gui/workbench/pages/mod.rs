@@ -3,6 +3,8 @@
 //! The workbench page is the rest of this module's parent. While another is on view, the desk's panes get no key, are
 //! not watched, and do not count as seen.
 
+mod wall;
+
 use super::sessions::Subject;
 use super::{Mode, Workbench};
 use crate::base::PaneId;
@@ -15,6 +17,7 @@ use crate::gui::widgets::text_field::TextField;
 use crate::model::action::Action;
 use crate::model::input::{KeyEvent, MouseButton};
 use crate::model::layout::Tile;
+use crate::model::screen::Excerpt;
 use crate::protocol::{Cover, Event};
 
 impl Workbench {
@@ -30,7 +33,7 @@ impl Workbench {
         self.pointer.let_go();
         match page {
             Page::Workbench => {}
-            Page::Wall => {}
+            Page::Wall => self.enter_wall(),
             Page::Board => {}
             Page::Mailbox => {}
         }
@@ -41,7 +44,7 @@ impl Workbench {
     pub(super) fn focus(&self) -> Option<PaneId> {
         match self.page {
             Page::Workbench => self.mirror.focused(),
-            Page::Wall => None,
+            Page::Wall => self.wall.chosen.filter(|_| self.wall.typing || self.wall.zoomed),
             Page::Board | Page::Mailbox => None,
         }
     }
@@ -50,7 +53,7 @@ impl Workbench {
     pub(super) fn page_has_keys(&self) -> bool {
         match self.page {
             Page::Workbench => false,
-            Page::Wall => true,
+            Page::Wall => !self.wall.typing,
             Page::Board | Page::Mailbox => true,
         }
     }
@@ -59,14 +62,18 @@ impl Workbench {
     pub(super) fn page_tiles(&self) -> Vec<Tile> {
         match self.page {
             Page::Workbench => self.mirror.desk.iter().flat_map(|desk| desk.tiles(&self.plan.viewport)).collect(),
-            Page::Wall => Vec::new(),
+            Page::Wall => self.wall_tile().into_iter().collect(),
             Page::Board | Page::Mailbox => Vec::new(),
         }
     }
 
+    /// The panes that it shows in part, which it does only while it shows none whole.
+    pub(super) fn page_excerpts(&self) -> Vec<(PaneId, Excerpt)> {
+        if self.page == Page::Wall { self.wall.excerpts(&self.mirror) } else { Vec::new() }
+    }
+
     /// What the daemon must know of a page that hides the desk.
-    pub(super) fn page_cover(&self) -> Option<Cover> {
-        let in_sight = self.tiles.iter().map(|tile| tile.pane).collect();
+    pub(super) fn page_cover(&self, in_sight: Vec<PaneId>) -> Option<Cover> {
         (self.page != Page::Workbench).then(|| Cover { focus: self.focus(), in_sight })
     }
 
@@ -74,7 +81,7 @@ impl Workbench {
     pub(super) fn paint_page(&mut self, painter: &mut Painter<'_>, area: Rect) {
         match self.page {
             Page::Workbench => self.paint_desk(painter, area),
-            Page::Wall => {}
+            Page::Wall => self.paint_wall(painter),
             Page::Board => {}
             Page::Mailbox => {}
         }
@@ -84,17 +91,17 @@ impl Workbench {
     pub(super) fn page_hint(&self) -> Option<Hint> {
         match self.page {
             Page::Workbench => None,
-            Page::Wall => None,
+            Page::Wall => self.wall_hint(),
             Page::Board => None,
             Page::Mailbox => None,
         }
     }
 
     /// A press or a repeat that the keymap has not taken. Returns false to leave it to the page's text field.
-    pub(super) fn page_key(&mut self, _event: &KeyEvent) -> bool {
+    pub(super) fn page_key(&mut self, event: &KeyEvent) -> bool {
         match self.page {
             Page::Workbench => false,
-            Page::Wall => false,
+            Page::Wall => self.wall_key(event),
             Page::Board => false,
             Page::Mailbox => false,
         }
@@ -104,7 +111,7 @@ impl Workbench {
     pub(super) fn page_field(&mut self) -> Option<&mut TextField> {
         match self.page {
             Page::Workbench => None,
-            Page::Wall => None,
+            Page::Wall => Some(&mut self.wall.filter).filter(|_| self.wall.filtering),
             Page::Board => None,
             Page::Mailbox => None,
         }
@@ -113,17 +120,17 @@ impl Workbench {
     pub(super) fn page_field_changed(&mut self) {
         match self.page {
             Page::Workbench => {}
-            Page::Wall => {}
+            Page::Wall => self.wall.sort(&self.mirror, self.now),
             Page::Board => {}
             Page::Mailbox => {}
         }
     }
 
     /// Returns whether the page took it. A press on a `Target::Field` that it leaves goes to its text field.
-    pub(super) fn page_press(&mut self, _target: Target, _button: MouseButton, _clicks: u8) -> bool {
+    pub(super) fn page_press(&mut self, target: Target, button: MouseButton, clicks: u8) -> bool {
         match self.page {
             Page::Workbench => false,
-            Page::Wall => false,
+            Page::Wall => self.wall_press(target, button, clicks),
             Page::Board => false,
             Page::Mailbox => false,
         }
@@ -133,18 +140,18 @@ impl Workbench {
     pub(super) fn page_drag(&mut self, _released: bool) {
         match self.page {
             Page::Workbench => {}
-            Page::Wall => {}
+            Page::Wall => self.drag_wall(),
             Page::Board => {}
             Page::Mailbox => {}
         }
     }
 
     /// Positive `rows` are downward.
-    pub(super) fn page_wheel(&mut self, _target: Option<Target>, rows: isize) {
+    pub(super) fn page_wheel(&mut self, target: Option<Target>, rows: isize) {
         match self.page {
             Page::Workbench if self.plan.sidebar.contains(self.pointer.position) => self.sidebar.list.scroll_by(rows),
             Page::Workbench => {}
-            Page::Wall => {}
+            Page::Wall => self.wall_wheel(target, rows),
             Page::Board => {}
             Page::Mailbox => {}
         }
@@ -164,16 +171,16 @@ impl Workbench {
     pub(super) fn page_subject(&self) -> Subject {
         match self.page {
             Page::Workbench => self.subject_here(self.focus()),
-            Page::Wall => Subject::default(),
+            Page::Wall => self.wall_subject(),
             Page::Board | Page::Mailbox => self.subject_here(None),
         }
     }
 
     /// Returns whether the page gives the action a meaning of its own, or none.
-    pub(super) fn page_action(&mut self, action: Action) -> bool {
+    pub(super) fn page_action(&mut self, pane: Option<PaneId>, action: Action) -> bool {
         match self.page {
             Page::Workbench => false,
-            Page::Wall => changes_tiles(action),
+            Page::Wall => self.wall_action(pane, action),
             Page::Board | Page::Mailbox => changes_tiles(action),
         }
     }

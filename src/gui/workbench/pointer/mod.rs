@@ -79,7 +79,6 @@ impl Pointer {
     }
 
     /// For a page that takes a press of the left button, and wants to hear of the drag that follows.
-    #[expect(dead_code)]
     pub fn grab(&mut self) {
         self.drag = Some(Drag::Page);
     }

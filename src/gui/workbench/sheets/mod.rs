@@ -25,7 +25,7 @@ use crate::gui::widgets::painter::{Label, Painter};
 use crate::gui::widgets::sheet;
 use crate::gui::widgets::text_field::TextField;
 use crate::message;
-use crate::model::input::{Chord, Key, KeyEvent, Modifiers};
+use crate::model::input::{Chord, Key, KeyEvent, KeyPhase, Modifiers};
 
 pub enum Sheet {
     Launcher,
@@ -111,6 +111,15 @@ fn command_letter(event: &KeyEvent) -> Option<char> {
     // Those who live in terminals copy with Shift.
     let modifiers = if letter == 'c' { modifiers - Modifiers::SHIFT } else { modifiers };
     matches!(modifiers, Modifiers::CONTROL | Modifiers::SUPER).then_some(letter)
+}
+
+/// The letter of a plain key, by its place where the layout has no Latin letters. A key that is held counts once, and
+/// no key of a chord that is being let go counts at all.
+pub(super) fn typed_letter(event: &KeyEvent) -> Option<char> {
+    let Chord { key: Key::Character(character), modifiers } = event.chord else { return None };
+    let typed = event.text.as_deref().and_then(|text| text.parse().ok()).unwrap_or(character);
+    let letter = event.base.filter(|_| !typed.is_ascii()).unwrap_or(typed).to_ascii_lowercase();
+    (event.phase == KeyPhase::Press && (modifiers - Modifiers::SHIFT).is_empty()).then_some(letter)
 }
 
 impl Workbench {
