@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use muster::base::{PaneId, SessionId};
 use muster::client::bus::Bus;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::muster::Muster;
 
@@ -123,7 +123,7 @@ impl Team {
     #[track_caller]
     pub fn wait_for_presence(&self, caller: &Bus, name: &str, presence: &str) {
         self.muster.wait_for(&format!("{name} to be {presence}"), || {
-            let team = caller.call("bus_teammates", Value::Null).unwrap();
+            let team = caller.call("bus_teammates", json!({})).unwrap();
             team["members"].as_array().unwrap().iter().any(|each| each["name"] == name && each["presence"] == presence)
         });
     }
