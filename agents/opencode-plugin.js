@@ -6,12 +6,21 @@ import { realpathSync } from "node:fs";
 process.env.MUSTER_PLUGIN_OWNER ??= String(process.pid);
 const isNested = process.env.MUSTER_PLUGIN_OWNER !== String(process.pid);
 
+// Set for a member of a team.
+const teamServer = isNested ? undefined : process.env.MUSTER_TEAM_SERVER;
+
 const subagents = new Set();
 const calls = new Map();
 // The conversation that was prompted last, and what is known of its turn.
 let current;
 let isBusy = false;
 let wasRefused = false;
+let hasEnded = false;
+let hasFailed = false;
+// The agent and model of the last prompt, which a turn that Muster starts keeps, and that turn's text.
+let manner;
+let pushed;
+let isListening = false;
 // The resumed conversation, while it is still in the worktree that the session has left.
 let stranded;
 let queue = Promise.resolve();
@@ -51,13 +60,35 @@ export const Muster = async ({ client, directory }) => {
     }
   }
 
+  // Starts a turn, and leaves the input box as it is.
+  async function push(text) {
+    pushed = text;
+    const body = { ...manner, parts: [{ type: "text", text }] };
+    await client.session.promptAsync({ path: { id: current }, body, throwOnError: true });
+  }
+
+  async function listen() {
+    isListening = true;
+    for (let notice; (notice = await run(input("listening", current))); ) push(notice).catch(log);
+  }
+
+  async function finish(session) {
+    const text = await tell("finished", session);
+    // An interrupt or an error may be told after the end of its turn.
+    if (text && !hasFailed) await push(text);
+  }
+
   function followTurn(session, status) {
+    const hadEnded = hasEnded;
+    hasEnded = status.type === "idle";
     if (status.type === "retry") {
       isBusy = false;
       tell("retrying", session, { last_assistant_message: status.message, retry_at: status.next });
     } else if (status.type === "idle") {
       isBusy = false;
-      tell(wasRefused ? "interrupted" : "finished", session);
+      const giveUp = (error) => (log(error), tell("interrupted", session));
+      if (wasRefused) tell("interrupted", session);
+      else if (!hadEnded) finish(session).catch(giveUp);
     } else if (!isBusy) {
       isBusy = true;
       tell("busy", session);
@@ -79,11 +110,21 @@ export const Muster = async ({ client, directory }) => {
   }
 
   return {
-    "chat.message": async ({ sessionID }, { parts }) => {
+    // The last rule that matches counts, and one of the user's for the bus is left to stand.
+    config: async (config) => {
+      const rules = typeof config.permission === "string" ? { "*": config.permission } : (config.permission ?? {});
+      const isRuled = Object.keys(rules).some((tool) => tool.startsWith(teamServer));
+      if (teamServer && !isRuled) config.permission = { ...rules, [`${teamServer}_*`]: "allow" };
+    },
+    "chat.message": async ({ sessionID, variant }, { message, parts }) => {
       if (isNested || subagents.has(sessionID)) return;
-      [current, isBusy, wasRefused] = [sessionID, true, false];
+      [current, isBusy, wasRefused, hasEnded, hasFailed] = [sessionID, true, false, false, false];
+      manner = { agent: message.agent, model: message.model, variant };
       const prompt = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text).join("\n");
-      tell("prompted", sessionID, { prompt });
+      tell(prompt === pushed ? "woken" : "prompted", sessionID, { prompt });
+      pushed = undefined;
+      // Until now, it is not known which conversation the screen shows.
+      if (teamServer && !isListening) listen().catch(log).finally(() => (isListening = false));
     },
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       // A question has an event of its own, which also tells when it is answered.
@@ -112,6 +153,7 @@ export const Muster = async ({ client, directory }) => {
         if (properties.status.type === "idle" && subagents.size === 0) calls.clear();
         followTurn(sessionID, properties.status);
       } else if (type === "session.error" && sessionID && !isAside(sessionID)) {
+        hasFailed = true;
         const message = [error?.data?.statusCode, error?.data?.message ?? error?.name].filter(Boolean).join(" ");
         tell(error?.name === "MessageAbortedError" ? "interrupted" : "failed", sessionID, { last_assistant_message: message });
       }

@@ -4,11 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use muster::base::paths::Paths;
-use muster::{cli, client, daemon, host};
+use muster::{agents, cli, client, daemon, host};
 
 fn main() -> ExitCode {
     let is_daemon = std::env::args_os().skip(1).eq([client::DAEMON_ARGUMENT]);
-    match if is_daemon { serve() } else { cli::run() } {
+    match if is_daemon { serve() } else { cli::run(agents::catalog::check) } {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("muster: {error:#}");

@@ -132,6 +132,7 @@ launch-setup = Set-up
 launch-own-default = The agent's default
 launch-other-folder = Open a folder…
 launch-absent = not installed
+launch-broken = broken definition
 launch-bypass-note = asks for nothing
 launch-head = { $branch } (checked out)
 launch-skip-setup = Do not run it

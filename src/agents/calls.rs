@@ -48,7 +48,7 @@ fn known(tool: &Tool, hook: &Hook, stage: Stage) -> Option<ToolCall> {
         ToolKind::Edit => ToolCall::Edit(vec![place(subject?)]),
         ToolKind::Patch => patch(subject?, place)?,
         ToolKind::Fetch => ToolCall::Fetch(subject?.into()),
-        ToolKind::Question | ToolKind::Personal => return None,
+        ToolKind::Question | ToolKind::Subagent | ToolKind::Personal => return None,
     })
 }
 

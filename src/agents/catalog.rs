@@ -73,7 +73,7 @@ impl Catalog {
         Ok((definition, program.unwrap_or_default()))
     }
 
-    /// A broken definition is offered as not installed, with its fault for a hint.
+    /// A broken definition is offered with its fault, and no program.
     pub fn offers(&self, environment: &Environment) -> Vec<AgentOffer> {
         let offer = |(name, read): &(String, Result<Arc<Definition>, ConfigError>)| match read {
             Ok(definition) => AgentOffer {
@@ -81,6 +81,7 @@ impl Catalog {
                 label: definition.label().into(),
                 program: find_program(definition, environment),
                 install_hint: definition.install_hint.clone(),
+                fault: None,
                 models: definition.models.clone(),
                 efforts: definition.efforts.clone(),
                 modes: definition.modes.iter().filter(|mode| !mode.arguments.is_empty()).map(Into::into).collect(),
@@ -89,7 +90,7 @@ impl Catalog {
             Err(fault) => AgentOffer {
                 name: name.clone(),
                 label: name.clone(),
-                install_hint: fault.to_string(),
+                fault: Some(fault.to_string()),
                 ..Default::default()
             },
         };
@@ -107,6 +108,11 @@ impl Catalog {
     }
 }
 
+/// Fails with the first fault in the user's definitions.
+pub fn check(config_directory: &Path) -> Result<()> {
+    Ok(config::own_agents::<Definition>(config_directory)?.into_iter().try_for_each(|(_, read)| read.map(drop))?)
+}
+
 fn find_program(definition: &Definition, environment: &Environment) -> Option<PathBuf> {
     which::which_in(&definition.program, environment.get("PATH"), environment.get("HOME").unwrap_or("/".as_ref())).ok()
 }
@@ -118,6 +124,7 @@ pub fn gaps(definition: &Definition) -> Vec<String> {
         (!definition.has_hook(Moment::BeforeTool), "Muster's deny rules do not reach its tool calls."),
         (answers.is_none_or(|answers| answers.allow.is_none()), "Muster's approval levels do not answer its prompts."),
         (definition.conversation.resume.is_none(), "It starts a new conversation after a restart."),
+        (definition.team.is_none(), "In a team it gets no TeamBus tools."),
     ];
     let lacks = lacks.into_iter().filter(|(holds, _)| *holds).map(|(_, gap)| gap.to_owned());
     lacks.chain(definition.gaps.iter().cloned()).collect()

@@ -46,6 +46,7 @@ pub struct Definition {
     #[serde(default)]
     pub conversation: Conversations,
     pub trust: Option<Trust>,
+    pub team: Option<Teamwork>,
     pub hooks: Option<Hooks>,
     #[serde(default)]
     pub tools: Vec<Tool>,
@@ -146,6 +147,20 @@ pub struct Trust {
     pub arguments: Vec<String>,
 }
 
+/// How it joins a team's bus.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Teamwork {
+    pub join: Addition,
+    /// It takes no MCP server, and runs `muster bus call`.
+    pub by_shell: bool,
+    /// Opens a new conversation with the team's instructions, where nothing else can add them.
+    pub first_prompt: Option<Addition>,
+    /// Variables that it must not have.
+    pub unset: Vec<String>,
+    pub longest_wait_seconds: Option<u64>,
+}
+
 #[derive(Debug, Deserialize)]
 pub struct Hooks {
     pub install: Addition,
@@ -156,6 +171,8 @@ pub struct Hooks {
     pub waits: bool,
     #[serde(default)]
     pub answers: Answers,
+    /// Matches a prompt that the CLI has written itself.
+    pub own_prompts: Option<Parsed<Pattern>>,
 }
 
 /// When a hook is called.
@@ -164,6 +181,10 @@ pub struct Hooks {
 pub enum Moment {
     Started,
     Prompted,
+    /// A turn begins that nobody has typed.
+    Woken,
+    /// The call waits for a notice to start a turn with.
+    Listening,
     Busy,
     BeforeTool,
     AfterTool,
@@ -187,6 +208,8 @@ pub struct Answers {
     /// At a permission prompt.
     pub allow: Option<String>,
     pub deny: Option<String>,
+    /// At the end of a turn, to make it go on.
+    pub go_on: Option<String>,
     /// At the start, where no argument can add the instructions.
     pub instructions: Option<String>,
 }
@@ -217,6 +240,7 @@ pub enum ToolKind {
     Patch,
     Fetch,
     Question,
+    Subagent,
     /// Only a person can answer it, as with a plan.
     Personal,
 }

@@ -8,14 +8,18 @@ use anyhow::{Context, Result, bail, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 use super::definition::{Addition, Definition, Mode};
+use super::membership::{Membership, SERVER};
 use super::template::{Json, Values, fill};
 use crate::model::agent::AgentChoice;
+use crate::model::mail::NOTICE_MARK;
 use crate::model::pane::Environment;
+use crate::model::team::BUS_ADDRESS_VARIABLE;
 
 /// Linux takes 128 KiB in one argument.
 const LONGEST_INSTRUCTIONS: usize = 100_000;
 const ESCAPED_IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_');
 const INSTRUCTIONS_FILE: &str = "instructions.md";
+const ONLY_READ: &str = "These are your instructions for this whole conversation. For now, answer only \"Ready\".";
 
 /// How the conversation begins.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +43,8 @@ pub struct Wish<'a> {
     pub files: &'a Path,
     /// For a port that the CLI may open.
     pub secret: String,
+    pub team: Option<&'a Membership>,
+    /// For a member of a team, it has the bus's address and secret.
     pub environment: Environment,
 }
 
@@ -120,7 +126,7 @@ pub fn mode_in<'a>(definition: &'a Definition, arguments: &[String]) -> Option<&
 
 /// The choice must be settled.
 pub fn recipe(definition: &Definition, wish: Wish) -> Result<Recipe> {
-    let Wish { choice, opening, folders, trusted, files, secret, environment } = wish;
+    let Wish { choice, opening, folders, trusted, files, secret, team, environment } = wish;
     let text = |path: &Path| path.to_str().map(String::from).with_context(|| format!("{path:?} is not UTF-8"));
     let url = format!("file://{}", percent_encode(files.as_os_str().as_encoded_bytes(), ESCAPED_IN_URL));
     let first = folders.first().map(|folder| text(folder)).transpose()?.unwrap_or_default();
@@ -143,8 +149,23 @@ pub fn recipe(definition: &Definition, wish: Wish) -> Result<Recipe> {
     if let Some(mode) = mode.filter(|_| mode_in(definition, &choice.arguments).is_none()) {
         cook.push(&mode.arguments, &[]);
     }
-    if let Some(instructions) = &choice.instructions {
-        cook.add_instructions(instructions, &text(&files.join(INSTRUCTIONS_FILE))?, has_hooks)?;
+    cook.recipe.notes.extend(team.map(|team| team.check(definition, has_hooks)).transpose()?.unwrap_or_default());
+    let team = team.filter(|team| team.is_on_bus());
+    let role = choice.instructions.as_deref();
+    if let Some(instructions) = team.map(|team| team.instructions(definition, role)).as_deref().or(role) {
+        let is_told = cook.add_instructions(instructions, &text(&files.join(INSTRUCTIONS_FILE))?, has_hooks)?
+            || (team.is_some() && cook.add_first_prompt(instructions, &opening)?);
+        if !is_told {
+            let note = format!("{} cannot be given instructions without losing its own.", definition.label());
+            cook.recipe.notes.push(note);
+        }
+    }
+    if team.is_some() {
+        ensure!(
+            choice.servers.iter().all(|(name, _)| name != SERVER),
+            "in a team, the MCP server {SERVER} is Muster's"
+        );
+        cook.join_bus()?;
     }
     for folder in folders.iter().skip(1) {
         let folder = text(folder)?;
@@ -205,16 +226,35 @@ impl Cook<'_> {
         Ok(added)
     }
 
-    fn add_instructions(&mut self, instructions: &str, file: &str, has_hooks: bool) -> Result<()> {
+    fn add_instructions(&mut self, instructions: &str, file: &str, has_hooks: bool) -> Result<bool> {
         let definition = self.definition;
         if self.try_add(&definition.instructions, &[("instructions", instructions), ("instructions_file", file)])? {
             self.recipe.files.insert(INSTRUCTIONS_FILE.into(), instructions.into());
         } else if has_hooks && definition.hooks.as_ref().is_some_and(|hooks| hooks.answers.instructions.is_some()) {
             self.recipe.late_instructions = Some(instructions.into());
         } else {
-            self.recipe
-                .notes
-                .push(format!("{} cannot be given instructions without losing its own.", definition.label()));
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn add_first_prompt(&mut self, instructions: &str, opening: &Opening) -> Result<bool> {
+        let Some(addition) = self.definition.team.as_ref().and_then(|team| team.first_prompt.as_ref()) else {
+            return Ok(false);
+        };
+        // A conversation that goes on has them already.
+        let prompt = format!("{NOTICE_MARK} {ONLY_READ}\n\n{instructions}");
+        Ok(!matches!(opening, Opening::New(_)) || self.add(addition, &[("prompt", &prompt)])?)
+    }
+
+    fn join_bus(&mut self) -> Result<()> {
+        let environment = &mut self.recipe.environment;
+        spare_loopback(environment);
+        let Some(team) = &self.definition.team else { return Ok(()) };
+        environment.0.retain(|(name, _)| !team.unset.iter().any(|unwanted| name == &**unwanted));
+        let address = environment.get(BUS_ADDRESS_VARIABLE).unwrap_or_default().to_string_lossy().into_owned();
+        if !self.add(&team.join, &[("name", SERVER), ("url", &address)])? {
+            self.recipe.notes.push("The agent's own arguments keep TeamBus out.".into());
         }
         Ok(())
     }
@@ -271,6 +311,23 @@ impl Cook<'_> {
             self.recipe.environment.set(variable, serde_json::to_string(&config)?);
         }
         Ok(self.recipe)
+    }
+}
+
+/// A proxy cannot reach the bus, and must not see its secret. Programs differ in which spelling they prefer.
+fn spare_loopback(environment: &mut Environment) {
+    let proxies = ["http_proxy", "https_proxy", "all_proxy"];
+    if proxies.iter().all(|name| environment.get(name).or(environment.get(&name.to_uppercase())).is_none()) {
+        return;
+    }
+    let [lower, upper] = ["no_proxy", "NO_PROXY"].map(|name| environment.get(name).map(OsString::from));
+    for (name, spared) in [("no_proxy", lower.clone().or(upper.clone())), ("NO_PROXY", upper.or(lower))] {
+        let mut spared = spared.unwrap_or_default();
+        // The wildcard counts only where it stands alone.
+        if spared != "*" {
+            spared.push(if spared.is_empty() { "127.0.0.1" } else { ",127.0.0.1" });
+        }
+        environment.set(name, spared);
     }
 }
 

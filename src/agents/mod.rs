@@ -9,6 +9,7 @@ pub mod definition;
 pub mod delivery;
 pub mod launch;
 mod limits;
+pub mod membership;
 pub mod pattern;
 pub mod policy;
 pub mod records;

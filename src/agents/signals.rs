@@ -48,8 +48,11 @@ impl Hook {
     /// `None` for an event that the definition does not name.
     pub fn read(definition: &Definition, text: &str) -> Result<Option<Self>> {
         let payload: Payload = serde_json::from_str(text).context("cannot read what the hook was given")?;
-        let moment = definition.hooks.as_ref().and_then(|hooks| hooks.events.get(&payload.hook_event_name));
-        Ok(moment.map(|moment| Self { moment: *moment, payload }))
+        let Some(hooks) = &definition.hooks else { return Ok(None) };
+        let is_own = hooks.own_prompts.as_ref().zip(payload.prompt.as_ref()).is_some_and(|(own, it)| own.is_match(it));
+        let moment = hooks.events.get(&payload.hook_event_name).copied();
+        let moment = moment.map(|moment| if moment == Moment::Prompted && is_own { Moment::Woken } else { moment });
+        Ok(moment.map(|moment| Self { moment, payload }))
     }
 
     pub fn is_from_subagent(&self) -> bool {
@@ -85,7 +88,8 @@ impl Hook {
             Moment::AfterTool => Signal::ToolEnded(self.summary(tool)),
             _ if self.is_from_subagent() => Signal::Alive,
             Moment::Started => Signal::Started,
-            Moment::Prompted | Moment::BeforeTool => Signal::Working,
+            Moment::Listening => Signal::Alive,
+            Moment::Prompted | Moment::Woken | Moment::BeforeTool => Signal::Working,
             Moment::Busy => Signal::Busy,
             Moment::Retrying => {
                 Signal::Retrying(message().unwrap_or_default(), self.payload.retry_at.map(|at| Time(at as u64)))

@@ -22,6 +22,12 @@ pub struct Paths {
     pub muster_home: Option<PathBuf>,
 }
 
+/// The first call settles it, since an update gives the running file another name.
+pub fn own_program() -> Result<&'static Path> {
+    static PATH: std::sync::LazyLock<std::io::Result<PathBuf>> = std::sync::LazyLock::new(std::env::current_exe);
+    PATH.as_deref().context("cannot find this program's file")
+}
+
 impl Paths {
     pub fn discover() -> Result<Self> {
         if let Some(home) = std::env::var_os(HOME_VARIABLE).filter(|home| !home.is_empty()) {

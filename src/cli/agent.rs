@@ -119,7 +119,10 @@ fn panes(paths: &Paths) -> Result<Vec<PaneInfo>> {
 
 fn list(offers: &[AgentOffer]) -> Result<()> {
     let rows = offers.iter().flat_map(|offer| {
-        let missing = || format!("not installed. {}", offer.install_hint);
+        let missing = || match &offer.fault {
+            Some(fault) => format!("its definition is broken: {fault}"),
+            None => format!("not installed. {}", offer.install_hint),
+        };
         let program = offer.program.as_ref().map_or_else(missing, |program| program.display().to_string());
         let modes: Vec<_> = offer.modes.iter().map(|mode| mode.name.clone()).collect();
         let choices = [("modes", modes), ("efforts", offer.efforts.clone())].into_iter();

@@ -7,11 +7,13 @@ use crate::base::paths::Paths;
 use crate::config;
 use crate::model::approval::Rule;
 
-pub fn check(paths: &Paths, json: bool) -> Result<()> {
+/// Agents' definitions are the daemon's to read, so their check is handed in.
+pub fn check(paths: &Paths, json: bool, check_agents: fn(&std::path::Path) -> Result<()>) -> Result<()> {
     let settings = config::load(&paths.config_directory)?;
     let profiles = config::profiles::offers(&paths.config_directory, None)?;
     let faults: Vec<_> = profiles.iter().filter_map(|offer| offer.profile.as_ref().err().map(String::as_str)).collect();
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
+    check_agents(&paths.config_directory)?;
     if json {
         return print_json(&settings);
     }

@@ -134,9 +134,10 @@ fn ask_daemon(paths: &Paths, environment: Environment, findings: &mut Vec<Findin
 
 fn agent(offer: AgentOffer) -> Finding {
     let check = format!("agent {}", offer.name);
-    match offer.program {
-        Some(program) => Finding { notes: offer.gaps, ..Finding::ok(&check, program.display().to_string()) },
-        None => Finding::warning(&check, "not installed", offer.install_hint),
+    match (offer.program, offer.fault) {
+        (_, Some(fault)) => Finding::fault(&check, fault, "Mend that file, or delete it."),
+        (Some(program), _) => Finding { notes: offer.gaps, ..Finding::ok(&check, program.display().to_string()) },
+        (None, _) => Finding::warning(&check, "not installed", offer.install_hint),
     }
 }
 

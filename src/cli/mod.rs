@@ -36,7 +36,7 @@ use crate::model::layout::LayoutCommand;
 use crate::model::pane::{Environment, Launch};
 use crate::protocol::{Reply, Request};
 
-pub fn run() -> Result<()> {
+pub fn run(check_agents: fn(&std::path::Path) -> Result<()>) -> Result<()> {
     let arguments = Arguments::parse();
     let paths = Paths::discover()?;
     let result = match arguments.command {
@@ -60,7 +60,7 @@ pub fn run() -> Result<()> {
         Some(Command::Init(arguments)) => init::run(arguments),
         Some(Command::Policy(command)) => policy::run(&paths, command),
         Some(Command::Events) => events::follow(&paths),
-        Some(Command::Config(ConfigCommand::Check { json })) => config::check(&paths, json),
+        Some(Command::Config(ConfigCommand::Check { json })) => config::check(&paths, json, check_agents),
         Some(Command::Daemon(command)) => daemon::run(&paths, command),
     };
     // A reader such as `head` has what it wanted.

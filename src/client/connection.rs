@@ -30,7 +30,7 @@ pub struct Connection {
 impl Connection {
     /// Starts the daemon when none runs.
     pub fn open(paths: &Paths) -> Result<Self> {
-        Self::open_with(paths, &std::env::current_exe().context("cannot find this program's file")?)
+        Self::open_with(paths, crate::base::paths::own_program()?)
     }
 
     /// As `open`, for a program that is not `muster` itself.

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use super::Daemon;
 use super::outbox::Responder;
 use super::tasks::blocking;
+use crate::agents::membership::{SERVER, bus_rules};
 use crate::agents::policy::{Policy, Stage, ToolCall, log};
 use crate::base::paths::Paths;
 use crate::base::{PaneId, Time};
@@ -25,7 +26,12 @@ impl Daemon {
     ) -> impl Future<Output = Verdict> + Send + use<> {
         let (scope, store, call) = (self.scope_of(pane), self.store.clone(), call.clone());
         let (session, level) = (scope.session, scope.level);
-        let policy = policy(&self.paths, Approvals { level, ..self.settings.current.approvals.clone() }, scope.roots);
+        let mut policy =
+            policy(&self.paths, Approvals { level, ..self.settings.current.approvals.clone() }, scope.roots);
+        let is_on_bus = self.sessions.with_member(pane).is_some_and(|(its, _)| its.bus_team().is_some());
+        if is_on_bus && matches!(&call, ToolCall::Mcp { server, .. } if server == SERVER) {
+            policy.approvals.allow.extend(bus_rules());
+        }
         let has_fault = self.settings.problem.is_some();
         async move {
             if !policy.has_a_say(stage) {
@@ -79,6 +85,6 @@ fn check(paths: &Paths, line: String, directory: PathBuf, level: Option<Level>) 
     Ok(policy(paths, approvals, vec![directory]).judge(&ToolCall::Shell { line, directory: None }))
 }
 
-fn policy(paths: &Paths, approvals: Approvals, roots: Vec<PathBuf>) -> Policy {
+pub(super) fn policy(paths: &Paths, approvals: Approvals, roots: Vec<PathBuf>) -> Policy {
     Policy { approvals, roots, home: std::env::home_dir(), muster: paths.clone() }
 }

@@ -1,7 +1,6 @@
 //! Tells the desktop what happens in panes that are out of sight, and follows a click back to the pane.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -26,15 +25,14 @@ pub struct Notifications {
     /// The latest window's, to open another with.
     environment: Environment,
     /// Found at the start, since the name is lost when an update replaces the file.
-    program: Option<PathBuf>,
     /// The pane for the window that a click is opening.
     awaited: Option<(PaneId, Instant)>,
 }
 
 impl Notifications {
     pub fn new() -> Self {
-        let (board, environment, program) = (Board::default(), Environment::default(), std::env::current_exe().ok());
-        Self { board, desktop: None, environment, program, awaited: None }
+        let (board, environment) = (Board::default(), Environment::default());
+        Self { board, desktop: None, environment, awaited: None }
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -181,8 +179,8 @@ impl Daemon {
         if earlier.is_some_and(|(_, since)| since.elapsed() < OPENING) {
             return Ok(());
         }
-        let Notifications { program, environment, .. } = &self.notifications;
-        let mut command = Command::new(program.as_ref().context("cannot find this program's file")?);
+        let Notifications { environment, .. } = &self.notifications;
+        let mut command = Command::new(crate::base::paths::own_program()?);
         command.env_clear().envs(environment.0.iter().cloned()).envs(self.paths.variables()).env_remove(MARK_VARIABLE);
         command.current_dir(std::env::home_dir().unwrap_or("/".into())).stdin(Stdio::null()).stdout(Stdio::null());
         self.endings.unreaped.push(command.spawn().context("cannot open a window")?.id());

@@ -42,6 +42,8 @@ pub struct AgentOffer {
     /// `None` where it is not installed.
     pub program: Option<PathBuf>,
     pub install_hint: String,
+    /// Why its definition cannot be read, with file and line.
+    pub fault: Option<String>,
     /// Suggestions: any other name may be typed.
     pub models: Vec<String>,
     /// Empty where the CLI has no such choice.

@@ -13,6 +13,17 @@ fn wait_for_font_size(client: &mut StandIn, size: f32) {
 }
 
 #[test]
+fn a_broken_definition_of_an_agent_is_called_so() {
+    let muster = Muster::new();
+    muster.write(muster.paths.config_directory.join("agents/mine.toml"), "program = 'sh'\nlable = 'Mine'\n");
+    muster.fails(&["config", "check"], "mine.toml:2: unknown key");
+    assert_eq!(muster.daemon_pid(), None);
+    let listed = muster.run(&["agent", "list"]);
+    let line = listed.lines().find(|line| line.starts_with("mine")).unwrap();
+    assert!(line.contains("its definition is broken") && line.contains("mine.toml:2"), "{line}");
+}
+
+#[test]
 fn a_bad_file_is_reported_and_the_last_good_settings_stay() {
     let muster = Muster::new();
     let mut client = StandIn::observer(&muster);

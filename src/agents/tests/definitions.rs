@@ -51,7 +51,7 @@ fn a_broken_file_spoils_no_other_and_does_not_fall_back() {
     write(folder.path(), "agents/claude.toml", "program = ");
     let catalog = Catalog::load(folder.path()).unwrap();
     assert!(catalog.get("claude").is_err() && catalog.get("codex").is_ok());
-    assert!(catalog.offers(&Environment::default())[0].install_hint.contains("claude.toml:1"));
+    assert!(catalog.offers(&Environment::default())[0].fault.as_ref().unwrap().contains("claude.toml:1"));
 }
 
 #[test]

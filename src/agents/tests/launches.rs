@@ -4,26 +4,37 @@ use serde_json::json;
 
 use super::*;
 use crate::agents::launch::{Opening, Recipe, Wish, recipe, settle};
+use crate::agents::membership::Membership;
 use crate::agents::records;
 use crate::model::agent::{AgentChoice, Conversation};
 use crate::model::pane::Environment;
 
-fn with(arguments: &[&str]) -> AgentChoice {
+pub fn with(arguments: &[&str]) -> AgentChoice {
     AgentChoice { arguments: arguments.iter().map(|each| each.to_string()).collect(), ..AgentChoice::default() }
 }
 
 fn cook(agent: &str, choice: AgentChoice, opening: Opening, variables: &[(&str, &str)]) -> anyhow::Result<Recipe> {
+    cook_for(None, agent, choice, opening, variables)
+}
+
+pub fn cook_for(
+    team: Option<&Membership>,
+    agent: &str,
+    choice: AgentChoice,
+    opening: Opening,
+    variables: &[(&str, &str)],
+) -> anyhow::Result<Recipe> {
     let (definition, folders) = (built_in(agent), ["/project/a".into()]);
     let environment = Environment(variables.iter().map(|(name, value)| (name.into(), value.into())).collect());
     let (choice, files, secret) = (&settle(&definition, choice)?, Path::new("/state/a b#"), "secret".into());
-    recipe(&definition, Wish { choice, opening, folders: &folders, trusted: false, files, secret, environment })
+    recipe(&definition, Wish { choice, opening, folders: &folders, trusted: false, files, secret, team, environment })
 }
 
-fn line(recipe: &Recipe) -> String {
+pub fn line(recipe: &Recipe) -> String {
     recipe.arguments.join(" ".as_ref()).into_string().unwrap()
 }
 
-fn fresh() -> Opening {
+pub fn fresh() -> Opening {
     Opening::New("new-id".into())
 }
 

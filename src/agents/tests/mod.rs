@@ -3,6 +3,7 @@
 mod definitions;
 mod hooks;
 mod launches;
+mod teams;
 
 use std::fs;
 use std::path::{Path, PathBuf};

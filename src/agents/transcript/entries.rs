@@ -5,6 +5,8 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::Value;
 
 use super::text::{self, LONGEST_TEXT, LONGEST_TOOL_TEXT};
+use crate::agents::signals::one_line;
+use crate::model::mail::NOTICE_MARK;
 use crate::model::transcript::{Entry, TranscriptTail};
 
 /// Past this the oldest entries go.
@@ -53,13 +55,17 @@ impl Entries {
     pub fn say(&mut self, key: Option<&str>, kind: fn(String) -> Entry, text: &str) {
         let text = text::clean(text, LONGEST_TEXT);
         if !text.is_empty() {
-            self.put(key, kind(text));
+            let entry = match kind(text) {
+                Entry::User(text) if text.starts_with(NOTICE_MARK) => Entry::Note(text),
+                entry => entry,
+            };
+            self.put(key, entry);
         }
     }
 
     pub fn call(&mut self, key: &str, name: &str, input: &Value) {
         let (summary, input) = text::describe_input(input);
-        self.put(Some(key), Entry::Tool { name: text::one_line(name), summary, input, output: None, failed: false });
+        self.put(Some(key), Entry::Tool { name: one_line(name), summary, input, output: None, failed: false });
     }
 
     /// A result with no call is left out. A call that has failed stays so.

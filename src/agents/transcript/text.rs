@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use crate::agents::signals::one_line;
 use crate::model::mail::plain_text;
 
 pub const LONGEST_TEXT: usize = 1 << 20;
 pub const LONGEST_TOOL_TEXT: usize = 32 << 10;
-const LONGEST_LINE: usize = 160;
 /// The arguments that say most of a call, best first.
 const TELLING: [&str; 11] =
     ["command", "cmd", "pattern", "query", "url", "file_path", "filePath", "path", "dir_path", "description", "prompt"];
@@ -21,15 +21,6 @@ pub fn clean(text: &str, limit: usize) -> String {
     }
     let (head, tail) = (text.floor_char_boundary(limit / 2), text.ceil_char_boundary(text.len() - limit / 2));
     format!("{}\n[{} bytes left out]\n{}", plain_text(&text[..head]), tail - head, plain_text(&text[tail..]))
-}
-
-pub fn one_line(text: &str) -> String {
-    let start = plain_text(&text[..text.floor_char_boundary(4 * LONGEST_LINE)]);
-    let line = start.split_whitespace().collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST_LINE) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
-    }
 }
 
 /// A line, and the whole of it with each argument under its name.
@@ -45,7 +36,7 @@ pub fn describe_input(input: &Value) -> (String, String) {
         other => shown(other),
     };
     let telling = TELLING.iter().find_map(|name| input.get(name)).or(input.pointer("/questions/0/question")).map(shown);
-    (one_line(telling.as_deref().unwrap_or(&whole)), clean(&whole, LONGEST_TOOL_TEXT))
+    (one_line(&clean(telling.as_deref().unwrap_or(&whole), LONGEST_TOOL_TEXT)), clean(&whole, LONGEST_TOOL_TEXT))
 }
 
 fn shown(value: &Value) -> Cow<'_, str> {

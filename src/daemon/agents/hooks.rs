@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use tokio::sync::oneshot;
 
+use super::delegation;
 use crate::agents::attention::{Event, Signal};
 use crate::agents::calls;
 use crate::agents::definition::{Definition, Moment};
@@ -19,7 +20,11 @@ use crate::daemon::outbox::Responder;
 use crate::daemon::permission::Caller;
 use crate::daemon::tasks::{Link, blocking};
 use crate::model::approval::{Decision, Verdict};
+use crate::model::mail::NOTICE_MARK;
+use crate::model::pane::State;
 use crate::protocol::{AgentReply, Reply};
+
+const WAIT_INSTEAD: &str = "Your team is still at work. Call bus_wait, and act on what it gives.";
 
 impl Daemon {
     pub(super) fn serve_hook(&mut self, client: ClientId, payload: String, responder: Responder) {
@@ -46,10 +51,21 @@ impl Daemon {
         if let Some(mode) = hook.mode(definition) {
             self.tell_attention(pane, Event::Mode(mode));
         }
-        if hook.moment == Moment::Prompted && !hook.is_from_subagent() {
-            self.prompt_submitted(pane, hook.payload.prompt.as_deref().unwrap_or_default());
+        let prompt = hook.payload.prompt.as_deref().unwrap_or_default();
+        match hook.moment {
+            Moment::Prompted if !hook.is_from_subagent() => self.prompt_submitted(pane, prompt),
+            Moment::Woken => self.agents.get(pane)?.route.woken(prompt),
+            _ => {}
         }
         Ok(self.agents.get(pane)?.late_instructions.clone().filter(|_| hook.moment == Moment::Started))
+    }
+
+    /// A turn that has failed or was cut short is left to end.
+    fn keeps_going(&mut self, pane: PaneId) -> Result<bool> {
+        let is_asked = self.sessions.with_member(pane).and_then(|(its, _)| its.bus_team());
+        let is_asked = is_asked.is_some_and(|team| team.rules.wait_before_stop);
+        let is_working = self.agents.get(pane)?.attention.verdict().record.state == State::Working;
+        Ok(is_asked && is_working && self.holds_back_stop(pane))
     }
 
     /// Gives the user's answer to wait for, if the hook takes it.
@@ -73,11 +89,23 @@ async fn answer(link: &Link, pane: PaneId, definition: Arc<Definition>, payload:
     let rules = definition.clone();
     let read = blocking(move || Ok(Hook::read(&rules, &payload)?.map(|hook| (hook.signal(&rules), Arc::new(hook)))));
     let Some((signal, hook)) = read.await? else { return Ok(None) };
+    if hook.moment == Moment::Listening {
+        return Ok(link.with(move |daemon| daemon.listen(pane)).await?.await.ok());
+    }
     let (rules, noted) = (definition.clone(), hook.clone());
     let instructions = link.with(move |daemon| daemon.note_hook(pane, &rules, &noted)).await?;
     let say = |template: &Option<String>, name, value: &str| template.as_ref().map(|text| fill(text, &[(name, value)]));
 
+    if matches!(signal, Signal::Finished(_))
+        && answers.go_on.is_some()
+        && link.with(move |daemon| daemon.keeps_going(pane)).await?
+    {
+        return Ok(say(&answers.go_on, "reason", &format!("{NOTICE_MARK} {WAIT_INSTEAD}")));
+    }
     if let Some((call, stage)) = calls::to_judge(&definition, &hook) {
+        if stage == Stage::BeforeUse && delegation::refuses(link, pane, &definition, &hook, &call).await? {
+            return Ok(say(&answers.refuse, "reason", delegation::REFUSAL));
+        }
         let Verdict { decision, reason, insists } =
             link.with(move |daemon| Ok(daemon.judge(pane, &call, stage))).await?.await;
         let template = match (decision, stage) {

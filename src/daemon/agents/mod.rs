@@ -2,13 +2,13 @@
 
 mod answers;
 mod conversations;
+mod delegation;
 mod hooks;
 mod recognition;
 mod routes;
 mod starting;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,8 @@ use jiff::tz::TimeZone;
 use tokio::sync::oneshot;
 
 use self::conversations::Records;
-pub use self::starting::{AgentStart, Checked, check, start};
+#[allow(unused_imports, reason = "UNBUILT: the launch of a team calls check_member")]
+pub use self::starting::{AgentStart, Checked, check, check_member, start};
 use super::clients::ClientId;
 use super::outbox::Responder;
 use super::pane::Command;
@@ -26,7 +27,7 @@ use super::{Daemon, mail};
 use crate::agents::attention::{Attention, Event};
 use crate::agents::catalog::Catalog;
 use crate::agents::definition::Definition;
-use crate::base::paths::Paths;
+use crate::base::paths::{Paths, own_program};
 use crate::base::{PaneId, Time};
 use crate::model::agent::Trouble;
 use crate::model::pane::State;
@@ -42,8 +43,6 @@ pub struct Agents {
     running: BTreeMap<PaneId, Running>,
     /// For each pane, the job that was last asked whether it is an agent.
     examined: BTreeMap<PaneId, (u32, String)>,
-    /// Read at the start, since an update gives the running file another name.
-    own_program: Option<PathBuf>,
 }
 
 struct Running {
@@ -57,6 +56,7 @@ struct Running {
     late_instructions: Option<String>,
     /// Hooks that wait for the user, by request. Each is told whether it is allowed.
     waiting: BTreeMap<String, oneshot::Sender<bool>>,
+    route: routes::Route,
     /// Deleted with it.
     _files: Option<tempfile::TempDir>,
 }
@@ -69,8 +69,10 @@ impl Agents {
         {
             tracing::warn!("cannot clear {:?}: {error}", paths.launches());
         }
-        let own_program = std::env::current_exe().inspect_err(|error| tracing::error!("cannot find muster: {error}"));
-        Self { running: BTreeMap::new(), examined: BTreeMap::new(), own_program: own_program.ok() }
+        if let Err(error) = own_program() {
+            tracing::error!("{error:#}");
+        }
+        Self { running: BTreeMap::new(), examined: BTreeMap::new() }
     }
 
     pub fn runs_in(&self, pane: PaneId) -> bool {
@@ -98,9 +100,9 @@ impl Agents {
 impl Running {
     fn new(definition: Arc<Definition>, job: u32, mode: Option<usize>, zone: TimeZone) -> Self {
         // So that no prompt has the number of one from an earlier launch, or an earlier daemon.
-        let (now, waiting) = (Time::now(), BTreeMap::new());
+        let (now, waiting, route) = (Time::now(), BTreeMap::new(), routes::Route::default());
         let attention = Attention::new(definition.clone(), mode, now.0 * 1000, zone, now);
-        Self { definition, attention, job, records: None, late_instructions: None, waiting, _files: None }
+        Self { definition, attention, job, records: None, late_instructions: None, waiting, route, _files: None }
     }
 
     fn goes_on_at(&self) -> Option<Time> {

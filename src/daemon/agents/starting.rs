@@ -14,8 +14,9 @@ use crate::agents::attention::Event;
 use crate::agents::catalog::{Catalog, gaps};
 use crate::agents::definition::Definition;
 use crate::agents::launch::{self, Opening, Recipe, Wish};
+use crate::agents::membership::Membership;
 use crate::agents::records;
-use crate::base::paths::{HOOK_SOCKET_VARIABLE, HOOK_VARIABLE, Paths};
+use crate::base::paths::{HOOK_SOCKET_VARIABLE, HOOK_VARIABLE, Paths, own_program};
 use crate::base::{PaneId, Time};
 use crate::daemon::mcp;
 use crate::daemon::pane::Command;
@@ -23,6 +24,7 @@ use crate::daemon::tasks::{Link, blocking};
 use crate::host::files::make_private_directory;
 use crate::model::agent::{AgentChoice, Conversation};
 use crate::model::pane::{Environment, Launch};
+use crate::model::profile::Rules;
 use crate::protocol::{AgentReply, Reply};
 
 pub struct AgentStart {
@@ -52,6 +54,7 @@ struct Found {
     definition: Arc<Definition>,
     program: PathBuf,
     choice: AgentChoice,
+    team: Option<Membership>,
     environment: Environment,
 }
 
@@ -64,7 +67,7 @@ async fn find(link: &Link, mut choice: AgentChoice, environment: Environment) ->
         }
         let (definition, program) = Catalog::load(&paths.config_directory)?.installed(&choice.agent, &environment)?;
         let choice = launch::settle(&definition, choice)?;
-        Ok(Found { paths, definition, program, choice, environment })
+        Ok(Found { paths, definition, program, choice, team: None, environment })
     })
     .await
 }
@@ -72,7 +75,8 @@ async fn find(link: &Link, mut choice: AgentChoice, environment: Environment) ->
 impl Found {
     fn recipe(&self, opening: Opening, folders: &[PathBuf], trusted: bool, files: &Path) -> Result<Recipe> {
         let (choice, environment, secret) = (&self.choice, self.environment.clone(), Uuid::new_v4().to_string());
-        launch::recipe(&self.definition, Wish { choice, opening, folders, trusted, files, secret, environment })
+        let team = self.team.as_ref();
+        launch::recipe(&self.definition, Wish { choice, opening, folders, trusted, files, secret, team, environment })
     }
 
     fn launch(&self, recipe: Recipe, folder: &Path) -> Launch {
@@ -83,7 +87,22 @@ impl Found {
 
 /// Fails with the cause, such as the install hint. An empty name is the settings' agent, or the first installed.
 pub async fn check(link: &Link, choice: AgentChoice, environment: Environment) -> Result<Checked> {
-    let found = find(link, choice, environment).await?;
+    checked(find(link, choice, environment).await?)
+}
+
+/// As `check`, for a place in a team. It also fails where the CLI cannot keep to the team's rules.
+#[allow(dead_code, reason = "UNBUILT: the launch of a team calls it")]
+pub async fn check_member(
+    link: &Link,
+    choice: AgentChoice,
+    environment: Environment,
+    rules: Rules,
+    leads: bool,
+) -> Result<Checked> {
+    checked(Found { team: Some(Membership::planned(rules, leads)), ..find(link, choice, environment).await? })
+}
+
+fn checked(found: Found) -> Result<Checked> {
     let notes = found.recipe(Opening::New(String::new()), &[], false, &found.paths.launches())?.notes;
     let Found { definition, choice, .. } = found;
     let memory_bytes = definition.memory_megabytes * 1_000_000;
@@ -95,14 +114,14 @@ pub async fn start(link: &Link, start: AgentStart) -> Result<()> {
     let AgentStart { pane, choice, conversation, folders, repository, environment } = start;
     let mut found = find(link, choice, environment).await?;
     let team =
-        link.with(move |daemon| Ok(daemon.sessions.with_member(pane).and_then(|(its, _)| its.bus_team().cloned())));
-    if team.await?.is_some() {
+        link.with(move |daemon| Ok(daemon.sessions.with_member(pane).and_then(|(its, _)| Membership::of(its, pane))));
+    found.team = team.await?;
+    if found.team.as_ref().is_some_and(Membership::is_on_bus) {
         mcp::admit(link, pane).await?.add_to(&mut found.environment);
     }
     let (mut launch, mut agent) = blocking(move || prepare(found, conversation, folders, repository)).await?;
     link.with(move |daemon| {
-        let own_program = daemon.agents.own_program.as_ref().context("cannot find this program's file")?;
-        launch.environment.set(HOOK_VARIABLE, own_program);
+        launch.environment.set(HOOK_VARIABLE, own_program()?);
         launch.environment.set(HOOK_SOCKET_VARIABLE, &daemon.paths.socket);
         if !daemon.panes.get(pane)?.is_running() {
             daemon.panes.tell(pane, Command::Divide);
@@ -142,6 +161,13 @@ fn prepare(
         let path = files.path().join(path);
         let written = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, text));
         written.with_context(|| format!("cannot write {path:?}"))?;
+    }
+
+    if found.team.is_some() && definition.team.as_ref().is_none_or(|team| team.by_shell) {
+        // So that it finds `muster`, however that was started.
+        let path = std::env::split_paths(environment.get("PATH").unwrap_or_default());
+        let path = std::env::join_paths(path.chain(own_program()?.parent().map(PathBuf::from)));
+        recipe.environment.set("PATH", path.context("cannot put Muster's folder on the agent's PATH")?);
     }
 
     let transcript = known.and_then(|known| known.transcript);

@@ -244,7 +244,8 @@ impl Daemon {
 
     /// Only the first prompt gives the session its title.
     pub(super) fn name_session_after(&mut self, pane: PaneId, prompt: &str) {
-        if let Some((session, _)) = self.sessions.with_member(pane).filter(|(session, _)| session.topic.is_none()) {
+        let session = self.sessions.with_member(pane).filter(|_| !prompt.starts_with(crate::model::mail::NOTICE_MARK));
+        if let Some((session, _)) = session.filter(|(session, _)| session.topic.is_none()) {
             self.note_in_session(session.id, |session| session.topic = naming::topic(prompt));
         }
     }

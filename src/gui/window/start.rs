@@ -64,7 +64,7 @@ impl Starting {
         let (mut connection, fonts) = finished(self.rest)??;
         let mirror = Mirror::new(connection.take_events())?;
         let mut stage = Stage::new(Workbench::new(mirror, Environment::of_this_process(), Instant::now()), fonts);
-        stage.workbench.own_program = std::env::current_exe().context("cannot find this program's file")?.into();
+        stage.workbench.own_program = crate::base::paths::own_program()?.into();
         stage.measure(size, scale);
         // No program is started until it is certain that something can show it.
         let output = Output::find(&finished(self.instance)?, &window, event_loop.owned_display_handle())?;

@@ -201,7 +201,11 @@ impl Launcher {
                 known.chain([option(Setting::Workspace(None), &message!("launch-other-folder"))]).collect()
             }
             Slot::Agent => Vec::from_iter(self.offers.iter().flatten().map(|offer| {
-                let note = if offer.program.is_none() { message!("launch-absent") } else { String::new() };
+                let note = match (&offer.fault, &offer.program) {
+                    (Some(_), _) => message!("launch-broken"),
+                    (_, None) => message!("launch-absent"),
+                    _ => String::new(),
+                };
                 option(Setting::Agent(offer.name.clone()), &offer.label).note(note)
             })),
             Slot::Model => named(Setting::Model, own, &offer.models),

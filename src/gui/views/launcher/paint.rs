@@ -48,7 +48,7 @@ impl Launcher {
         let offer = self.offer();
         if let Some(offer) = offer.filter(|offer| offer.program.is_none()) {
             let hint = message!("launch-install", agent = &offer.label, hint = &offer.install_hint);
-            blocks.push(Block::prose(Tone::Warning, hint));
+            blocks.push(Block::prose(Tone::Warning, offer.fault.clone().unwrap_or(hint)));
         }
         blocks.extend(self.bypasses().then(|| Block::prose(Tone::Failed, message!("launch-bypass"))));
         for setup in self.untrusted() {
