@@ -57,6 +57,8 @@ pub struct Recipe {
     pub conversation: Option<String>,
     /// Those that the hook at the start has to add.
     pub late_instructions: Option<String>,
+    /// It begins with a turn of its own.
+    pub has_prompt: bool,
     /// What cannot be done, a sentence each.
     pub notes: Vec<String>,
 }
@@ -243,8 +245,12 @@ impl Cook<'_> {
             return Ok(false);
         };
         // A conversation that goes on has them already.
-        let prompt = format!("{NOTICE_MARK} {ONLY_READ}\n\n{instructions}");
-        Ok(!matches!(opening, Opening::New(_)) || self.add(addition, &[("prompt", &prompt)])?)
+        if !matches!(opening, Opening::New(_)) {
+            return Ok(true);
+        }
+        self.recipe.has_prompt =
+            self.add(addition, &[("prompt", &format!("{NOTICE_MARK} {ONLY_READ}\n\n{instructions}"))])?;
+        Ok(self.recipe.has_prompt)
     }
 
     fn join_bus(&mut self) -> Result<()> {

@@ -29,5 +29,7 @@ mod sessions_stored;
 mod stragglers;
 mod support;
 #[cfg(feature = "gui")]
+mod team_clis;
+#[cfg(feature = "gui")]
 mod window;
 mod worktrees;

@@ -57,7 +57,12 @@ impl Attention {
                 }
             )),
             Event::Typed { cancels } => Some(if *cancels { "input: Esc or Ctrl+C" } else { "input" }.into()),
-            Event::Resumes | Event::Mode(_) | Event::Progress | Event::GoOnAtReset(_) | Event::Tick => None,
+            Event::Resumes
+            | Event::HasPrompt
+            | Event::Mode(_)
+            | Event::Progress
+            | Event::GoOnAtReset(_)
+            | Event::Tick => None,
         }
     }
 

@@ -37,6 +37,8 @@ const REMEMBERED_EVENTS: usize = 20;
 pub enum Event {
     /// It is launched to go on with a conversation.
     Resumes,
+    /// It is launched with a prompt.
+    HasPrompt,
     Saw(Sight),
     Hook(Signal),
     /// A hook has named the mode, which is this one of the definition's.
@@ -171,6 +173,7 @@ impl Attention {
                 self.has_worked &= !(cancels && is_busy) || self.definition.screen.iter().any(|rule| rule.interrupted);
                 self.prompts.touch();
             }
+            Event::HasPrompt => self.start.has_prompt = true,
             Event::Resumes => self.start.resumes = true,
             Event::Progress => self.last_sign = now,
             Event::GoOnAtReset(goes_on) => self.goes_on = goes_on,

@@ -10,6 +10,8 @@ const PATIENCE: u64 = 20_000;
 #[derive(Default)]
 pub(super) struct Start {
     pub resumes: bool,
+    /// Then the only sign is the turn itself.
+    pub has_prompt: bool,
     is_over: bool,
     /// While it looks idle without the sign.
     pub deadline: Option<Time>,
@@ -18,7 +20,7 @@ pub(super) struct Start {
 impl Start {
     /// Whether it is too early to believe this state.
     pub fn withholds(&mut self, state: State, sight: &Sight, now: Time) -> bool {
-        let has_sign = if self.resumes { sight.has_resumed } else { sight.has_started };
+        let has_sign = !self.has_prompt && if self.resumes { sight.has_resumed } else { sight.has_started };
         let is_overdue = self.deadline.is_some_and(|deadline| deadline <= now);
         let reports = sight.status.state != State::Unknown;
         self.is_over |= reports || state == State::Working || (state == State::Idle && (has_sign || is_overdue));

@@ -68,6 +68,15 @@ fn what_is_not_known_is_not_idle() {
 }
 
 #[test]
+fn a_gemini_with_a_first_prompt_is_not_idle_before_that_turn() {
+    let mut gemini = Agent::new("gemini");
+    gemini.take(Event::HasPrompt);
+    assert_eq!(gemini.shows(State::Unknown, "◇  Ready", GEMINI_AT_REST), State::Unknown);
+    assert_eq!(gemini.shows(State::Unknown, "✦  Working", GEMINI_AT_REST), State::Working);
+    assert_eq!(gemini.shows(State::Unknown, "◇  Ready", GEMINI_AT_REST), State::Done);
+}
+
+#[test]
 fn a_resumed_gemini_is_not_idle_before_its_history_is_back() {
     let started = || {
         let mut gemini = Agent::new("gemini");

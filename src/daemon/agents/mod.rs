@@ -17,8 +17,7 @@ use jiff::tz::TimeZone;
 use tokio::sync::oneshot;
 
 use self::conversations::Records;
-#[allow(unused_imports, reason = "UNBUILT: the launch of a team calls check_member")]
-pub use self::starting::{AgentStart, Checked, check, check_member, start};
+pub use self::starting::{AgentStart, Checked, check, start};
 use super::clients::ClientId;
 use super::outbox::Responder;
 use super::pane::Command;

@@ -24,7 +24,6 @@ use crate::daemon::tasks::{Link, blocking};
 use crate::host::files::make_private_directory;
 use crate::model::agent::{AgentChoice, Conversation};
 use crate::model::pane::{Environment, Launch};
-use crate::model::profile::Rules;
 use crate::protocol::{AgentReply, Reply};
 
 pub struct AgentStart {
@@ -86,23 +85,14 @@ impl Found {
 }
 
 /// Fails with the cause, such as the install hint. An empty name is the settings' agent, or the first installed.
-pub async fn check(link: &Link, choice: AgentChoice, environment: Environment) -> Result<Checked> {
-    checked(find(link, choice, environment).await?)
-}
-
-/// As `check`, for a place in a team. It also fails where the CLI cannot keep to the team's rules.
-#[allow(dead_code, reason = "UNBUILT: the launch of a team calls it")]
-pub async fn check_member(
+/// In a team, it also fails where the CLI cannot keep to the team's rules.
+pub async fn check(
     link: &Link,
     choice: AgentChoice,
+    team: Option<Membership>,
     environment: Environment,
-    rules: Rules,
-    leads: bool,
 ) -> Result<Checked> {
-    checked(Found { team: Some(Membership::planned(rules, leads)), ..find(link, choice, environment).await? })
-}
-
-fn checked(found: Found) -> Result<Checked> {
+    let found = Found { team, ..find(link, choice, environment).await? };
     let notes = found.recipe(Opening::New(String::new()), &[], false, &found.paths.launches())?.notes;
     let Found { definition, choice, .. } = found;
     let memory_bytes = definition.memory_megabytes * 1_000_000;
@@ -182,6 +172,9 @@ fn prepare(
     };
     if resumes {
         agent.attention.take(Event::Resumes, Time::now());
+    }
+    if recipe.has_prompt {
+        agent.attention.take(Event::HasPrompt, Time::now());
     }
     Ok((found.launch(recipe, folder), agent))
 }

@@ -42,7 +42,8 @@ pub async fn create(
         None => (vec![Role { choice, ..Role::default() }], None),
     };
     roles[0].lazy &= prompt.is_none();
-    let mut roster = Roster::check(link, roles, &[], &environment).await?;
+    let team = profile.as_ref().map(|profile| (profile.rules, Some(&*profile.lead)));
+    let mut roster = Roster::check(link, roles, team, &[], &environment).await?;
     notes.extend(note.into_iter().chain(roster.notes.drain(..)));
     let needed_bytes = roster.memory_bytes;
     if !despite_memory

@@ -5,6 +5,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::preparing::{self, Shared};
 use super::roster::Roster;
 use super::{change, hold_worktrees, loading, naming, session, take_turn, waking, workspaces};
+use crate::agents::membership::Membership;
 use crate::base::{PaneId, SessionId};
 use crate::daemon::agents;
 use crate::daemon::tasks::Link;
@@ -33,7 +34,7 @@ pub async fn change_members(
         MemberChange::Restart { pane, afresh } => restart(link, id, member(pane)?, afresh, environment).await,
         MemberChange::Swap(pane, choice) => swap(link, &session, member(pane)?, *choice, environment).await,
         MemberChange::Remove(pane) => remove(link, &session, member(pane)?).await,
-        MemberChange::MakeLead(pane) => make_lead(link, &session, member(pane)?).await,
+        MemberChange::MakeLead(pane) => make_lead(link, &session, member(pane)?, environment).await,
     }
 }
 
@@ -50,7 +51,8 @@ pub async fn add(link: &Link, id: SessionId, role: Role, environment: Environmen
     named.check(&rules).map_err(|(_, cause)| anyhow!(cause))?;
     let most = if before.team.is_some() { MOST_MEMBERS } else { MOST_AGENTS };
     ensure!(before.members.len() + role.replicas as usize <= most, "this session may have at most {most} agents");
-    let mut roster = Roster::check(link, vec![role], &before.members, &environment).await?;
+    let team = before.team.as_ref().map(|team| (team.rules, None));
+    let mut roster = Roster::check(link, vec![role], team, &before.members, &environment).await?;
     let (mut notes, owners) = (std::mem::take(&mut roster.notes), roster.owners());
     loading::load(link, id).await?;
 
@@ -122,7 +124,7 @@ async fn restart(
     let pane = member.pane;
     // An agent that could not start again had better go on.
     let own = link.with(move |daemon| Ok(daemon.sessions.environments.get(&pane).cloned())).await?;
-    agents::check(link, member.choice.clone(), own.unwrap_or(environment.clone())).await?;
+    agents::check(link, member.choice.clone(), None, own.unwrap_or(environment.clone())).await?;
     waking::check_folders(link, id, pane).await?;
     stop(link, pane).await?;
     change_member(link, id, pane, move |member| drop(member.conversation.take_if(|_| afresh))).await?;
@@ -143,7 +145,8 @@ async fn swap(
     keep_native(session, &choice)?;
     choice.instructions = choice.instructions.or(old.instructions);
     choice.servers = if choice.servers.is_empty() { old.servers } else { choice.servers };
-    let agents::Checked { choice, mut notes, .. } = agents::check(link, choice, environment.clone()).await?;
+    let agents::Checked { choice, mut notes, .. } =
+        agents::check(link, choice, Membership::of(session, pane), environment.clone()).await?;
     waking::check_folders(link, id, pane).await?;
     let is_other = choice.agent != old.agent;
     if is_other && member.conversation.is_some() {
@@ -197,7 +200,7 @@ async fn remove(link: &Link, session: &Session, member: &Member) -> Result<Vec<S
     Ok(naming::each_once(notes.collect()))
 }
 
-async fn make_lead(link: &Link, session: &Session, member: &Member) -> Result<Vec<String>> {
+async fn make_lead(link: &Link, session: &Session, member: &Member, environment: Environment) -> Result<Vec<String>> {
     let (id, pane) = (session.id, member.pane);
     let team = session.team.as_ref().with_context(|| format!("session {id} is no team, so it has no lead"))?;
     let old = team.lead;
@@ -205,6 +208,9 @@ async fn make_lead(link: &Link, session: &Session, member: &Member) -> Result<Ve
         return Ok(Vec::new());
     }
     ensure!(!team.rules.native, "a native team keeps its lead");
+    if team.rules.delegate_only {
+        agents::check(link, member.choice.clone(), Some(Membership::planned(team.rules, true)), environment).await?;
+    }
     change(link, id, move |session| {
         session.team.iter_mut().for_each(|team| team.lead = pane);
         // What is sent to the session goes to its first member.

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 
 use super::naming;
+use crate::agents::membership::Membership;
 use crate::daemon::tasks::Link;
 use crate::daemon::{Daemon, agents};
 use crate::model::agent::AgentChoice;
 use crate::model::pane::Environment;
-use crate::model::profile::{Profile, Role, is_reserved};
+use crate::model::profile::{Profile, Role, Rules, is_reserved};
 use crate::model::session::{Checkout, Member, Seat};
 
 /// Members to be, whose agents can be launched.
@@ -44,12 +45,19 @@ pub fn roles_of(profile: &Profile, launch: &AgentChoice) -> (Vec<Role>, Option<S
 }
 
 impl Roster {
-    /// A role with no name is a plain agent, which is called after its CLI.
-    pub async fn check(link: &Link, roles: Vec<Role>, others: &[Member], environment: &Environment) -> Result<Self> {
+    /// A role with no name is a plain agent, which is called after its CLI. `team` has its rules and leading role.
+    pub async fn check(
+        link: &Link,
+        roles: Vec<Role>,
+        team: Option<(Rules, Option<&str>)>,
+        others: &[Member],
+        environment: &Environment,
+    ) -> Result<Self> {
         let mut taken: BTreeSet<_> = others.iter().map(|other| other.name.to_lowercase()).collect();
         let mut roster = Self::default();
         for role in roles {
-            let checked = agents::check(link, role.choice.clone(), environment.clone()).await;
+            let place = team.map(|(rules, lead)| Membership::planned(rules, lead.is_some_and(|lead| lead.eq_ignore_ascii_case(&role.name))));
+            let checked = agents::check(link, role.choice.clone(), place, environment.clone()).await;
             let agents::Checked { choice, memory_bytes, notes } = match role.name.as_str() {
                 "" => checked?,
                 name => checked.with_context(|| format!("the member {name} cannot start"))?,

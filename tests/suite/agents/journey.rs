@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use muster::base::{PaneId, SessionId, Time};
 use muster::model::pane::{Need, State};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::status::{Agent, Prompt, answer, wait_for_agent, wait_for_prompt};
 use crate::support::agent_clis::{Cli, isolated};
@@ -71,19 +71,6 @@ fn a_question_of_trust_is_left_to_the_user() {
     });
 }
 
-fn shell(cli: Cli, command: &str) -> Reply {
-    let (tool, input) = match cli {
-        Cli::Claude => ("Bash", json!({"command": command})),
-        Cli::Codex => (
-            "exec_command",
-            json!({"cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I?"}),
-        ),
-        Cli::Opencode => ("bash", json!({"command": command})),
-        Cli::Gemini => ("run_shell_command", json!({"command": command})),
-    };
-    Reply::say("One moment.").then_call(tool, input)
-}
-
 fn question(cli: Cli) -> Reply {
     let (tool, key, value) = match cli {
         Cli::Claude => ("AskUserQuestion", "multiSelect", json!(false)),
@@ -97,32 +84,20 @@ fn question(cli: Cli) -> Reply {
     Reply::say("I need to know.").then_call(tool, json!({"questions": [question]}))
 }
 
-fn write_notes(cli: Cli) -> Reply {
-    let (tool, input): (_, Value) = match cli {
-        Cli::Claude => ("Write", json!({"file_path": "notes.txt", "content": "notes\n"})),
-        Cli::Codex => {
-            let patch = "apply_patch <<'END'\n*** Begin Patch\n*** Add File: notes.txt\n+notes\n*** End Patch\nEND";
-            ("exec_command", json!({"cmd": patch}))
-        }
-        Cli::Opencode | Cli::Gemini => ("write", json!({"filePath": "notes.txt", "content": "notes\n"})),
-    };
-    Reply::say("Writing.").then_call(tool, input)
-}
-
 fn scripts(cli: Cli) -> Vec<Script> {
     let done = Reply::say;
     let scripts = [
         (GREET, vec![done("Hello, cart.").held()]),
-        (APPROVE, vec![shell(cli, "touch approved"), done("It is marked.").held()]),
-        (DENY, vec![shell(cli, "touch denied"), done("As you wish.")]),
+        (APPROVE, vec![cli.shell("touch approved"), done("It is marked.").held()]),
+        (DENY, vec![cli.shell("touch denied"), done("As you wish.")]),
         (ASK, vec![question(cli), done("A good choice.")]),
         (DAWDLE, vec![done("Too late.").held()]),
         (FAIL, vec![Reply::fail(400, "the model is out of order")]),
         (LIMIT, vec![Reply::fail(429, "the allowance is used up")]),
         (RESUME, vec![done("I remember it well.")]),
-        (MOVE, vec![shell(cli, "touch moved"), done("The new place is marked.")]),
-        (SAFE, vec![write_notes(cli), done("The notes are written.")]),
-        (FORBIDDEN, vec![shell(cli, "true && touch forbidden"), done("I may not.")]),
+        (MOVE, vec![cli.shell("touch moved"), done("The new place is marked.")]),
+        (SAFE, vec![cli.write("notes.txt", "notes"), done("The notes are written.")]),
+        (FORBIDDEN, vec![cli.shell("true && touch forbidden"), done("I may not.")]),
     ];
     scripts.into_iter().map(|(cue, replies)| Script { cue, title: r#"{"title": "Marks"}"#, replies }).collect()
 }

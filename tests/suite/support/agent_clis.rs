@@ -6,34 +6,40 @@ use std::process::Command;
 use std::{env, fs, thread};
 
 use muster::base::PaneId;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::model_server::ModelServer;
+use super::model_server::{ModelServer, Reply};
 use super::muster::{Muster, PROGRAM};
 
 const INSIDE: &str = "MUSTER_TEST_IS_ISOLATED";
 
-/// Runs the calling test again in namespaces of its own, and there calls `test`.
+/// The command that runs this program again in namespaces of its own; `None` inside them.
 ///
-/// The network has only loopback, and every process ends with the test. X's socket folder is private too: a server
+/// The network has only loopback, and every process ends with the program. X's socket folder is private too: a server
 /// in a new network cannot see which display numbers are taken, and would replace another's socket.
-pub fn isolated(test: fn()) {
+pub fn own_sandbox() -> Option<Command> {
     if env::var_os(INSIDE).is_some() {
-        return test();
+        return None;
     }
-    let name = thread::current().name().expect("the test's name").to_owned();
     // The shell stays as process 1, to collect the daemon once it ends.
     let script = r#"ip link set lo up && mkdir -p -m 1777 /tmp/.X11-unix &&
         mount -t tmpfs -o mode=1777 none /tmp/.X11-unix && "$@"; exit"#;
-    let output = Command::new("unshare")
+    let mut command = Command::new("unshare");
+    command
         .args(["--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child", "sh", "-c", script, "sh"])
-        .arg(env::current_exe().expect("the test program"))
-        .args([&name, "--exact", "--include-ignored", "--color=never"])
+        .arg(env::current_exe().expect("this program"))
         .env_clear()
         .envs(env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"MUSTER_TEST_")))
-        .envs([(INSIDE, "1"), ("PATH", "/usr/sbin:/usr/bin:/sbin:/bin")])
-        .output()
-        .expect("unshare, which tests/run installs");
+        .envs([(INSIDE, "1"), ("PATH", "/usr/sbin:/usr/bin:/sbin:/bin")]);
+    Some(command)
+}
+
+/// Runs the calling test again in that sandbox, and there calls `test`.
+pub fn isolated(test: fn()) {
+    let Some(mut again) = own_sandbox() else { return test() };
+    let name = thread::current().name().expect("the test's name").to_owned();
+    let output = again.args([&name, "--exact", "--include-ignored", "--color=never"]).output();
+    let output = output.expect("unshare, which tests/run installs");
     let (report, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(report.contains("running 1 test"), "this test needs unprivileged user namespaces, or root: {errors}");
     assert!(output.status.success(), "{report}{errors}");
@@ -57,6 +63,45 @@ impl Cli {
     pub fn config_file(self) -> &'static str {
         [".claude/settings.json", ".codex/config.toml", ".config/opencode/opencode.json", ".gemini/settings.json"]
             [self as usize]
+    }
+
+    /// Codex asks to run it outside its sandbox.
+    pub fn shell(self, command: &str) -> Reply {
+        let (tool, input) = match self {
+            Self::Claude => ("Bash", json!({"command": command})),
+            Self::Codex => (
+                "exec_command",
+                json!({"cmd": command, "sandbox_permissions": "require_escalated", "justification": "May I?"}),
+            ),
+            Self::Opencode => ("bash", json!({"command": command})),
+            Self::Gemini => ("run_shell_command", json!({"command": command})),
+        };
+        Reply::say("One moment.").then_call(tool, input)
+    }
+
+    /// Makes a file of one line.
+    pub fn write(self, path: &str, line: &str) -> Reply {
+        let content = format!("{line}\n");
+        let (tool, input) = match self {
+            Self::Claude => ("Write", json!({"file_path": path, "content": content})),
+            Self::Codex => {
+                let patch = format!("*** Begin Patch\n*** Add File: {path}\n+{content}*** End Patch");
+                ("exec_command", json!({"cmd": format!("apply_patch <<'END'\n{patch}\nEND")}))
+            }
+            Self::Opencode => ("write", json!({"filePath": path, "content": content})),
+            Self::Gemini => ("write_file", json!({"file_path": path, "content": content})),
+        };
+        Reply::say("Writing.").then_call(tool, input)
+    }
+
+    /// Calls one of TeamBus's tools.
+    pub fn bus(self, tool: &str, arguments: Value) -> Reply {
+        let server = match self {
+            Self::Claude | Self::Codex => "mcp__teambus__",
+            Self::Opencode => "teambus_",
+            Self::Gemini => return self.shell(&format!("muster bus call {tool} '{arguments}'")),
+        };
+        Reply::say("To the team.").then_call(&format!("{server}{tool}"), arguments)
     }
 
     /// Lets `muster session new --agent NAME` start this CLI. It trusts the project, and asks before it runs a

@@ -9,6 +9,8 @@ pub mod display;
 pub mod model_server;
 #[allow(dead_code)]
 pub mod muster;
+#[cfg(feature = "gui")]
+pub mod pair;
 pub mod session_bus;
 pub mod sessions;
 pub mod stand_in;

@@ -19,19 +19,33 @@ pub struct Script {
     pub replies: Vec<Reply>,
 }
 
+impl Script {
+    pub fn new(cue: &'static str, replies: Vec<Reply>) -> Self {
+        Self { cue, title: "Teamwork", replies }
+    }
+}
+
+type Decide = Arc<dyn Fn(&Heard) -> Reply + Send + Sync>;
+
 #[derive(Clone)]
 pub struct Reply {
     text: &'static str,
     /// A tool's name and arguments.
-    call: Option<(&'static str, Value)>,
+    call: Option<(String, Value)>,
     is_held: bool,
     /// An HTTP status in place of the reply.
     failure: Option<u16>,
+    decide: Option<Decide>,
 }
 
 impl Reply {
     pub fn say(text: &'static str) -> Self {
-        Self { text, call: None, is_held: false, failure: None }
+        Self { text, call: None, is_held: false, failure: None, decide: None }
+    }
+
+    /// As a script's last reply, it also stands for all that follow.
+    pub fn decided(decide: impl Fn(&Heard) -> Self + Send + Sync + 'static) -> Self {
+        Self { decide: Some(Arc::new(decide)), ..Self::say("") }
     }
 
     /// With 429, the limit resets in an hour.
@@ -39,8 +53,8 @@ impl Reply {
         Self { failure: Some(status), ..Self::say(message) }
     }
 
-    pub fn then_call(self, tool: &'static str, arguments: Value) -> Self {
-        Self { call: Some((tool, arguments)), ..self }
+    pub fn then_call(self, tool: &str, arguments: Value) -> Self {
+        Self { call: Some((tool.into(), arguments)), ..self }
     }
 
     /// The reply waits for `ModelServer::release`, which keeps its agent at work for as long as a test needs.
@@ -175,11 +189,13 @@ impl Stage {
             return Some((Reply::say(script.title), format!("{index}_title")));
         }
         let step = heard.tool_results.len();
-        let reply = script.replies.get(step)?.clone();
+        let heard = Heard { request: body.to_string(), ..heard };
+        let reply = script.replies.get(step).or(script.replies.last().filter(|last| last.decide.is_some()))?;
+        let reply = reply.decide.as_ref().map_or_else(|| reply.clone(), |decide| decide(&heard));
         let mut progress = self.progress.lock();
-        progress[index].0 = Some(Heard { request: body.to_string(), ..heard });
+        progress[index].0 = Some(heard);
         self.released.wait_while(&mut progress, |progress| reply.is_held && !progress[index].1);
-        Some((reply, format!("{index}_{step}")))
+        Some((reply, format!("{index}_{step}_{}", items.len())))
     }
 }
 
@@ -243,7 +259,8 @@ fn responses(reply: &Reply, id: &str) -> String {
     let whole = message(json!([{"type": "output_text", "text": reply.text}]));
     events.push(json!({"type": "response.output_item.done", "output_index": 0, "item": whole}));
     if let Some((name, arguments)) = &reply.call {
-        let call = json!({"type": "function_call", "call_id": format!("call_{id}"), "name": name,
+        let (namespace, name) = name.rsplit_once("__").map_or((None, &**name), |(server, tool)| (Some(server), tool));
+        let call = json!({"type": "function_call", "call_id": format!("call_{id}"), "name": name, "namespace": namespace,
             "arguments": arguments.to_string()});
         events.push(json!({"type": "response.output_item.done", "output_index": 1, "item": call}));
     }
