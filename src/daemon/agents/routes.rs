@@ -1,7 +1,6 @@
 //! What a team needs of a member's CLI: its own way to be woken, and how long it can wait.
 //!
 //! A CLI that can be woken keeps one call of its hook waiting. The notice is the answer to that call.
-#![allow(dead_code, reason = "UNBUILT: the bus calls these")]
 
 use std::future::Future;
 use std::pin::Pin;

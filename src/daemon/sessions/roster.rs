@@ -56,7 +56,9 @@ impl Roster {
         let mut taken: BTreeSet<_> = others.iter().map(|other| other.name.to_lowercase()).collect();
         let mut roster = Self::default();
         for role in roles {
-            let place = team.map(|(rules, lead)| Membership::planned(rules, lead.is_some_and(|lead| lead.eq_ignore_ascii_case(&role.name))));
+            let place = team.map(|(rules, lead)| {
+                Membership::planned(rules, lead.is_some_and(|lead| lead.eq_ignore_ascii_case(&role.name)))
+            });
             let checked = agents::check(link, role.choice.clone(), place, environment.clone()).await;
             let agents::Checked { choice, memory_bytes, notes } = match role.name.as_str() {
                 "" => checked?,
