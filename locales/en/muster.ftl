@@ -292,6 +292,159 @@ composer-images = { $count ->
     }
 composer-image-limit = A message takes { $count } images of { $size } MiB each.
 
+## The board and the mailbox
+
+bus-filter = Filter
+bus-filter-keys = Enter keep the filter     Esc clear it
+bus-filtered = { $shown } of { $all } match
+bus-retry = Try again
+bus-unread = The team cannot be read
+bus-resume = Resume
+bus-resumed = No member of { $team } is paused now
+bus-paused = Paused: { $names }
+bus-paused-why = They answered each other without end, and get no mail or tasks.
+bus-native = This team does not use the bus
+bus-no-team = This session has no team
+bus-start-team = Start a team
+bus-team-key = T
+bus-no-teams = No team is open
+bus-no-teams-why = A new session can start one from a profile.
+bus-pick = Choose a team
+bus-members = { $count ->
+    [one] 1 member
+   *[other] { $count } members
+}
+presence-paused = Paused
+presence-waiting = Waiting
+presence-stopped = Stopped
+board-purpose = The board holds a team's tasks. A free member takes each one that is ready.
+board-empty = No tasks yet
+board-none-match = No task matches the filter
+board-count = { $count ->
+    [one] 1 task
+   *[other] { $count } tasks
+}
+board-stuck = { $count ->
+    [one] 1 task cannot start
+   *[other] { $count } tasks cannot start
+}
+board-needs = needs { $count }
+board-frees = frees { $count }
+board-keys = arrows move     [ ] along dependencies     N new     / filter     T team     Esc back
+board-choose = No task is chosen
+board-choose-why = Choose a card on the board first.
+column-waiting = Waiting
+column-ready = Ready
+column-in-progress = In progress
+column-done = Done
+column-stopped = Failed, cancelled
+task-new = New task
+task-new-key = N
+task-read = Read
+task-go = Go to agent
+task-go-to = Go to { $name }
+task-edit = Edit
+task-finish = Mark done
+task-take-back = Take back
+task-reopen = Reopen
+task-cancel = Cancel task
+task-fail = Mark failed
+task-failed = Failed
+task-cancelled = Cancelled
+task-needs-failed = { $task } has failed
+task-needs-cancelled = { $task } is cancelled
+task-nobody-able = No member can do it
+task-needs-one = Needs { $task }
+task-before = before { $task }
+task-after = after { $task }
+task-for = for { $name }
+task-title = Task { $task }
+task-gone = This task is no longer on the board.
+task-added = Added by { $name }, { $time }
+task-key = Key: { $key }
+task-kept-for = Kept for { $name }
+task-requires = Requires { $names }
+task-prefers = Prefers { $names }
+task-result = Result
+task-result-placeholder = Optional. The team can read it.
+task-brief = Brief
+task-brief-placeholder = All that its holder must know. Shift+Enter starts a new line.
+task-needs = Depends on
+task-needs-placeholder = Numbers or keys of tasks, such as 3, 7
+task-frees = Frees
+task-field-title = Title
+task-title-placeholder = What is to be done
+task-field-required = Requires
+task-field-preferred = Prefers
+task-field-assignee = Keep it for
+task-anyone = Anyone who is free
+task-edit-title = Edit task { $task }
+task-save = Save
+task-add = Add
+task-kept = This is what you had typed and not saved.
+task-no-such = “{ $word }” is neither the number nor the key of a task.
+task-no-agent = No member has task { $task }
+task-not-now = Task { $task } is not in a status that allows it.
+task-finish-title = Mark task { $task } as done
+task-fail-title = Mark task { $task } as failed
+task-cancel-title = Cancel task { $task }
+task-unchanged = Task { $task } is unchanged
+task-not-saved = The task was not saved
+task-not-saved-kept = Its form keeps what you typed.
+mailbox-purpose = The mailbox shows what a team's members say to each other, and takes your messages to them.
+mailbox-empty = No messages yet
+mailbox-first-step = What the members say to each other shows here. Write to them below.
+mailbox-none-match = No message matches
+mailbox-count = { $count ->
+    [one] 1 message
+   *[other] { $count } messages
+}
+mailbox-timeline = Messages
+mailbox-members = Members
+mailbox-all = All messages
+mailbox-unread = { $count } unread
+mailbox-newer = { $count } newer
+mailbox-you = You
+mailbox-everyone = everyone
+mailbox-nobody = nobody
+mailbox-fold = Fold
+mailbox-unfold = Show all, { $size }
+mailbox-reply = Reply
+mailbox-placeholder = Write to { $name }
+mailbox-to = To { $name }
+mailbox-to-key = Ctrl T
+mailbox-pick = Write to
+mailbox-note = It is typed as your own words, once the agent is ready.
+mailbox-gone = That member has left the team. Choose another.
+mailbox-not-sent = The message did not reach { $names }
+mailbox-kept = Its text is back in the mailbox, addressed to them.
+mailbox-draft-keys = Shift Enter new line     ↑ messages     Ctrl F filter     Esc back
+mailbox-keys = ↑ ↓ choose     ← → member     Enter unfold     C copy     R reply     G go to agent     End follow     Esc write
+receipt-queued = queued
+receipt-held = queued: { $why }
+receipt-delivered = delivered
+receipt-read = read
+
+## Broadcast typing
+
+broadcast-badge = Broadcast
+broadcast-skipped = Skipped
+broadcast-join = Add
+broadcast-count = { $count ->
+    [one] Broadcast: 1 pane
+   *[other] Typing goes to { $count } panes
+}
+broadcast-stop = Stop  { $keys }
+broadcast-outside = This pane is not one of them
+broadcast-answering = An answer here goes to this pane alone
+broadcast-skipped-panes = Skipped while asking: { $names }
+broadcast-pick = Enter takes a pane in or out of the broadcast
+broadcast-alone = There are no panes to broadcast to
+broadcast-alone-why = A broadcast goes to panes of the workbench's current tab.
+broadcast-ended = The broadcast has ended
+broadcast-ended-why = Its panes are no longer on view.
+broadcast-failed = The broadcast did not reach { $name }
+
 ## The palette and its pickers
 
 palette-invitation = Search or run a command
@@ -455,6 +608,21 @@ action-wake-agent = Agent: Start again
 action-go-on-at-reset = Agent: Go on at the reset, or do not
 action-explain-state = Agent: Explain its state
 action-recent-notes = Recent errors and notes
+action-choose-team = Team: Show another team
+action-write-to-team = Team: Write to a member or to all
+action-resume-team = Team: Resume paused members
+action-new-task = Task: New
+action-read-task = Task: Read
+action-edit-task = Task: Edit
+action-finish-task = Task: Mark done
+action-fail-task = Task: Mark failed
+action-cancel-task = Task: Cancel
+action-reopen-task = Task: Reopen or take back
+action-go-to-task-agent = Task: Go to its agent
+action-broadcast-pane = Broadcast: Add or remove this pane
+action-broadcast-tab = Broadcast: All panes, or stop
+action-broadcast-choose = Broadcast: Choose panes
+action-stop-broadcast = Broadcast: Stop
 action-new-pane = Pane: New shell
 action-split-right = Pane: Split right
 action-split-below = Pane: Split below

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use super::Daemon;
 use super::clients::ClientId;
 use super::outbox::Responder;
-use super::pane::{self, Command, Mailbox, Program, Report};
+use super::pane::{self, Command, Mailbox, Origin, Program, Report};
 use super::programs::Run;
 use super::sizes::Pace;
 use crate::agents::attention;
@@ -18,7 +18,7 @@ use crate::host::process;
 use crate::host::pty::PtySize;
 use crate::model::input::{Input, KeyPhase};
 use crate::model::layout::Desk;
-use crate::model::pane::{Exit, Launch, PaneInfo};
+use crate::model::pane::{Exit, Launch, PaneInfo, State};
 use crate::protocol::{Event, Notice, Reply};
 
 pub struct Pane {
@@ -202,7 +202,14 @@ impl Daemon {
         });
     }
 
-    pub(super) fn input(&mut self, client: ClientId, pane: Option<PaneId>, input: Input, responder: Responder) {
+    pub(super) fn input(
+        &mut self,
+        client: ClientId,
+        pane: Option<PaneId>,
+        input: Input,
+        is_broadcast: bool,
+        responder: Responder,
+    ) {
         let focused = || self.desks.of_client(client).and_then(|seat| seat.desk.focused());
         let target = pane.or_else(focused).context("no pane has the focus").and_then(|id| {
             let pane = self.panes.get(id);
@@ -224,6 +231,10 @@ impl Daemon {
             Err(_) => return responder.send(Ok(Reply::Done)),
         };
 
+        // A hook may know of a dialog that the pane's thread does not see.
+        if is_broadcast && self.panes.get(id).is_ok_and(|pane| pane.info.state() == State::Blocked) {
+            return responder.send(Ok(Reply::Skipped));
+        }
         let typed = match &input {
             Input::Key(event) => event.phase != KeyPhase::Release,
             Input::Text(_) | Input::Paste(_) => true,
@@ -240,7 +251,12 @@ impl Daemon {
             self.apply_sizes();
         }
         self.note_input(id, &input);
-        self.pass_input(id, Command::Input { input, echo_to: typed.then_some(client), responder });
+        let origin = match (is_broadcast, typed) {
+            (true, _) => Origin::Broadcast { typed },
+            (false, true) => Origin::Typed(client),
+            (false, false) => Origin::Other,
+        };
+        self.pass_input(id, Command::Input { input, origin, responder });
     }
 
     pub(super) fn close_panes(&mut self, panes: &[PaneId], force: bool) -> Result<Reply> {

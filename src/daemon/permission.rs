@@ -70,7 +70,7 @@ pub fn check(request: &Request, caller: Caller) -> Result<()> {
         Request::SetViewport(_) | Request::WindowFocus(_) | Request::CoverDesk(_) | Request::Answered { .. } => {
             return Ok(());
         }
-        Request::Input { .. } => "type into panes",
+        Request::Input { .. } | Request::Broadcast { .. } => "type into panes",
         Request::NewPane { .. } => "start panes",
         Request::ClosePanes { .. } => "close panes",
         Request::ResetModes(_) => "reset panes",

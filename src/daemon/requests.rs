@@ -18,7 +18,8 @@ impl Daemon {
         let done = |result: Result<()>| result.map(|()| Reply::Done);
         let result = match request {
             // A pane's thread or a window answers these, so that a slow one holds up nothing else.
-            Request::Input { pane, input } => return self.input(client, pane, input, responder),
+            Request::Input { pane, input } => return self.input(client, pane, input, false, responder),
+            Request::Broadcast { pane, input } => return self.input(client, Some(pane), input, true, responder),
             Request::Query { pane, query } => return self.query(pane, query, responder),
             Request::ResetModes(pane) => return self.panes.ask(pane, Command::ResetModes(responder)),
             Request::RunAction(action) => return self.send_errand(Errand::Action(action), responder),

@@ -1,5 +1,6 @@
 //! The things that a pointer can be over.
 
+use super::views::bus::Part;
 use super::views::pages::Page;
 use super::views::wall;
 use crate::base::geometry::Axis;
@@ -36,6 +37,10 @@ pub enum Target {
     LoosePanes,
     /// A row of the list of those that need a person.
     Need(PaneId),
+    /// Takes the pane into the broadcast, or out of it.
+    Broadcast(PaneId),
+    /// On the board or the mailbox.
+    Bus(Part),
     Toast(u64),
     FindField,
     FindStep {

@@ -153,8 +153,12 @@ pub struct TeamView {
 impl Presence {
     /// For a message to this member.
     pub fn hold_of(&self, message: &Message) -> Option<Hold> {
-        let hold = if message.kind == Kind::Typed { self.typing_hold } else { self.hold };
-        hold.filter(|_| message.progress == Progress::Queued)
+        self.hold_for(message.kind).filter(|_| message.progress == Progress::Queued)
+    }
+
+    /// For a queued message of this kind.
+    pub fn hold_for(&self, kind: Kind) -> Option<Hold> {
+        if kind == Kind::Typed { self.typing_hold } else { self.hold }
     }
 }
 

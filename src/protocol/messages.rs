@@ -54,6 +54,11 @@ pub enum Request {
         pane: Option<PaneId>,
         input: Input,
     },
+    /// Input that was made in another pane. Gives `Skipped`, and types nothing, while this pane asks something.
+    Broadcast {
+        pane: PaneId,
+        input: Input,
+    },
     /// Turns off every mode that a program left on; the text stays.
     ResetModes(PaneId),
     /// Gives `Answer`.
@@ -143,6 +148,7 @@ pub enum Reply {
     Panes(Vec<PaneInfo>),
     /// The names of the programs that would be ended.
     Busy(Vec<String>),
+    Skipped,
     Answer(Answer),
     Desk(Desk),
     /// A PNG file, or `None` where no window is open.

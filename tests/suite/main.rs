@@ -5,6 +5,7 @@
 
 #[cfg(feature = "gui")]
 mod agents;
+mod broadcast;
 mod cli;
 mod daemon_desks;
 mod daemon_lifetime;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::reports::Reporter;
-use crate::agents::definition::{Definition, InputRules};
-use crate::agents::sight::{Sight, fingerprint};
+use crate::agents::definition::{Definition, InputRules, Rule};
+use crate::agents::sight::{Cue, Sight, fingerprint};
 use crate::model::pane::State;
 use crate::model::query::{Answer, Query};
 use crate::term::{Terminal, TerminalEvent};
@@ -83,6 +83,17 @@ impl Lookout {
 
     fn look_by(&mut self, time: Instant) {
         self.due = Some(self.due.map_or(time, |due| due.min(time)));
+    }
+
+    /// By any one sign, since a key that is held back does less harm than one that answers.
+    pub fn sees_dialog(&mut self, terminal: &mut Terminal, reporter: &mut Reporter) -> bool {
+        self.look(terminal, reporter);
+        let asks = |rules: &[Rule], cue: &Option<Cue>| {
+            cue.as_ref().and_then(|cue| rules.get(cue.rule)).is_some_and(|rule| rule.state == State::Blocked)
+        };
+        let Sight { status, title, screen, .. } = &self.sight;
+        status.state == State::Blocked
+            || self.definition.as_ref().is_some_and(|it| asks(&it.title, title) || asks(&it.screen, screen))
     }
 
     /// Reports what has changed.

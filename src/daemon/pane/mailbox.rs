@@ -26,8 +26,7 @@ const HEAVIEST: usize = LARGEST_PAYLOAD;
 pub enum Command {
     Input {
         input: Input,
-        /// The client that typed it, which gets the next output with no delay.
-        echo_to: Option<ClientId>,
+        origin: Origin,
         responder: Responder,
     },
     /// Answered once all output is read, and after the report of all that it shows.
@@ -55,6 +54,16 @@ pub enum Command {
     /// The program is reaped.
     Ended(Exit),
     Close,
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// This client gets the next output with no delay.
+    Typed(ClientId),
+    /// From another pane. It is dropped if the terminal shows a dialog once all output is read.
+    Broadcast { typed: bool },
+    /// A key's release, a mouse report, or Muster's own.
+    Other,
 }
 
 /// Keys or pastes for an agent. They are typed, and `done` is told, only if all that is named here still holds.

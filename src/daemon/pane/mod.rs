@@ -19,7 +19,7 @@ use anyhow::{Context, Result, anyhow};
 
 pub use self::glance::Glance;
 pub use self::keeper::Keeper;
-pub use self::mailbox::{Command, Mailbox, Press};
+pub use self::mailbox::{Command, Mailbox, Origin, Press};
 pub use self::program::Program;
 pub use self::reports::Report;
 use self::reports::Reporter;

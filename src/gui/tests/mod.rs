@@ -1,6 +1,8 @@
 //! The workbench and the renderer against real emulators, with no window and no daemon.
 
 mod answering;
+mod broadcast;
+mod bus;
 mod drawing;
 mod input;
 mod launching;
@@ -24,7 +26,7 @@ use crate::base::geometry::{Point, Size};
 use crate::base::{DeskId, PaneId};
 use crate::client::Mirror;
 use crate::config::{Change, Settings};
-use crate::model::input::{KeyEvent, MouseButton};
+use crate::model::input::{Input, KeyEvent, MouseButton};
 use crate::model::layout::{Desk, Place};
 use crate::model::pane::{Environment, PaneInfo, Status};
 use crate::model::screen::GridSize;
@@ -47,6 +49,8 @@ struct Rig {
     typed: Vec<u8>,
     /// The same, for each pane.
     typed_in: BTreeMap<PaneId, String>,
+    /// Those that a broadcast skips.
+    asking: Vec<PaneId>,
     /// `None` leaves a paste unanswered.
     clipboard: Option<String>,
     /// Effects that the rig does not carry out itself.
@@ -84,6 +88,7 @@ impl Rig {
             excerpts: BTreeMap::new(),
             typed: Vec::new(),
             typed_in: BTreeMap::new(),
+            asking: Vec::new(),
             clipboard: None,
             effects: Vec::new(),
             unanswered: Vec::new(),
@@ -172,15 +177,9 @@ impl Rig {
                 let answer = self.terminals.get_mut(&pane).map(|(terminal, _)| terminal.answer(&query));
                 result = answer.map(Reply::Answer).ok_or_else(|| "no such pane".into());
             }
-            Request::Input { pane, input } => {
-                if let Some((pane, (terminal, _))) =
-                    pane.or(self.desk.focused()).and_then(|pane| self.terminals.get_key_value(&pane))
-                {
-                    let bytes = encode(&input, &terminal.input_modes());
-                    self.typed_in.entry(*pane).or_default().push_str(&String::from_utf8_lossy(&bytes));
-                    self.typed.extend(bytes);
-                }
-            }
+            Request::Broadcast { pane, .. } if self.asking.contains(&pane) => result = Ok(Reply::Skipped),
+            Request::Broadcast { pane, input } => self.type_in(Some(pane), &input),
+            Request::Input { pane, input } => self.type_in(pane, &input),
             Request::Layout(command) => {
                 self.desk.apply(command, &viewport);
                 self.publish_desk();
@@ -196,7 +195,9 @@ impl Rig {
             }
             Request::ClosePanes { force: false, .. } => result = Ok(Reply::Busy(vec!["sh".into()])),
             Request::ClosePanes { panes, .. } => panes.into_iter().for_each(|pane| self.close(pane)),
-            Request::Session(_) | Request::Agent(_) | Request::Mail(_) if let Some(ticket) = ticket => {
+            Request::Session(_) | Request::Agent(_) | Request::Mail(_) | Request::Bus(..)
+                if let Some(ticket) = ticket =>
+            {
                 self.effects.push(effect);
                 return self.unanswered.push((ticket, request));
             }
@@ -204,6 +205,16 @@ impl Rig {
         }
         if let Some(ticket) = ticket {
             self.stage.workbench.receive(ServerMessage::Reply { ticket, result });
+        }
+    }
+
+    fn type_in(&mut self, pane: Option<PaneId>, input: &Input) {
+        if let Some((pane, (terminal, _))) =
+            pane.or(self.desk.focused()).and_then(|it| self.terminals.get_key_value(&it))
+        {
+            let bytes = encode(input, &terminal.input_modes());
+            self.typed_in.entry(*pane).or_default().push_str(&String::from_utf8_lossy(&bytes));
+            self.typed.extend(bytes);
         }
     }
 

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use strum::IntoEnumIterator;
 
 use super::services::{self, session};
-use super::{Rig, numbered};
+use super::{Rig, bus, numbered};
 use crate::base::SessionId;
 use crate::base::geometry::{Point, Size};
 use crate::gui::views::pages::Page;
@@ -15,11 +15,13 @@ use crate::model::agent::Trouble;
 use crate::model::input::{KeyEvent, KeyPhase, Modifiers, MouseButton};
 use crate::model::pane::{State, Status};
 use crate::model::session::{Phase, Session};
-use crate::protocol::{AgentRequest, Event, MailRequest, Reply, Request, ServerMessage, SessionReply, SessionRequest};
+use crate::protocol::{
+    AgentRequest, BusRequest, Event, MailRequest, Reply, Request, ServerMessage, SessionReply, SessionRequest,
+};
 
 const KEYS: &str = "enter escape tab up down left right home end pageup backspace space e l v shift+v ctrl+v w b g \
                     shift+g shift+4 / y 1 ctrl+; shift+left alt+up ctrl+down shift+enter shift+tab \
-                    shift+2 z minus = n m t r ctrl+a ctrl+k ctrl+o ctrl+r ctrl+c pagedown";
+                    shift+2 z minus = n m t r d c [ ] ctrl+a ctrl+k ctrl+o ctrl+r ctrl+c pagedown";
 const OUTPUT: [&str; 8] = [
     "\x1b[?1049h",
     "\x1b[?1049l",
@@ -30,7 +32,10 @@ const OUTPUT: [&str; 8] = [
     "\x1b]133;A\x07$ 漢字 👩‍🚀 e\u{301} https://example.com/a/long/address/that/wraps/in/a/narrow/pane\r\n",
     "\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x1b\\",
 ];
-const SHEETS: [Action; 6] = [
+const SHEETS: [Action; 9] = [
+    Action::Board,
+    Action::Mailbox,
+    Action::BroadcastTab,
     Action::NewSession,
     Action::Sessions,
     Action::NeedsYou,
@@ -90,7 +95,8 @@ fn step(rig: &mut Rig, random: &mut Rng, size: &mut Size) {
             let phases =
                 [Phase::Open, Phase::Archived, Phase::Removed { kept_bytes: 7, dropped: vec!["target".into()] }];
             let (phase, pinned) = (random.choice(phases).unwrap(), random.bool());
-            rig.event(Event::Sessions(vec![Session { phase, pinned, ..session(random.u32(1..6), "Task") }]));
+            let make = if random.bool() { session } else { bus::team };
+            rig.event(Event::Sessions(vec![Session { phase, pinned, ..make(random.u32(1..6), "Task") }]));
         }
         (29, _) => rig.event(Event::SessionGone(SessionId(random.u32(1..9)))),
         (30.., _) if !rig.unanswered.is_empty() => answer(rig, random),
@@ -112,6 +118,7 @@ fn answer(rig: &mut Rig, random: &mut Rng) {
         Request::Mail(MailRequest::Transcript { .. }) => {
             services::tail(random.usize(..30), services::conversation(random.usize(..10)), random.u64(..))
         }
+        Request::Bus(_, BusRequest::Look { .. }) => bus::any_view(random),
         _ => Reply::Done,
     };
     let result = if random.u8(..6) == 0 { Err("refused".into()) } else { Ok(reply) };
@@ -134,6 +141,10 @@ fn nothing_panics_loops_or_keeps_the_keyboard() {
         let mut rig = Rig::with_keymap(3, ["default", "macos", "prefix"][seed as usize % 3]);
         rig.clipboard = Some("line".into());
         rig.event(services::workspaces());
+        if seed % 2 == 0 {
+            rig.enter_session();
+            rig.event(Event::Sessions(vec![bus::team(1, "Team")]));
+        }
         for _ in 0..900 {
             step(&mut rig, &mut random, &mut size);
             match random.u8(..8) {

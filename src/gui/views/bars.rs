@@ -2,6 +2,7 @@
 
 use accesskit::Role;
 
+use super::broadcast::Broadcast;
 use super::pages::{self, Page};
 use super::{Context, Plan, action_keys, action_label, action_verb, sessions, state, words};
 use crate::base::PaneId;
@@ -113,6 +114,7 @@ pub fn paint_status(
     plan: &Plan,
     context: &Context<'_>,
     focus: Option<PaneId>,
+    broadcast: &Broadcast,
     hint: Option<Hint>,
 ) {
     let (theme, mirror) = (painter.theme, context.mirror);
@@ -129,6 +131,7 @@ pub fn paint_status(
             painter.cut(&mut room, Direction::Right, 10.0);
         }
     }
+    broadcast.paint_status(painter, &mut room, mirror);
     let focused = focus.and_then(|pane| mirror.panes.get(&pane));
     match (hint, &mirror.settings_problem, focused) {
         (Some(Hint { mode, text }), ..) => {

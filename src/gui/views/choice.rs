@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use strum::IntoEnumIterator;
 
+use super::bus::mailbox::Recipients;
 use super::launcher::Setting;
 use super::{action_label, sessions, state, words};
 use crate::base::{PaneId, SessionId, WorkspaceId};
@@ -26,6 +27,11 @@ pub enum Choice {
     Workspace(WorkspaceId, Action),
     /// Moves the session there.
     Site(SessionId, Site),
+    /// Shows this team, and runs the action.
+    Team(SessionId, Action),
+    Recipients(SessionId, Recipients),
+    /// With whether it is in the broadcast.
+    Broadcast(PaneId, bool),
     Theme(String),
     Keymap(String),
     Link(String),
@@ -67,6 +73,7 @@ impl Choice {
             Self::Theme(_) => message!("palette-themes"),
             Self::Keymap(_) => message!("palette-keymaps"),
             Self::Link(_) => message!("palette-links"),
+            Self::Team(..) | Self::Recipients(..) | Self::Broadcast(..) => return None,
             Self::Complete(_) => message!("palette-folders"),
             Self::Workspace(..) | Self::Approvals(..) | Self::Launch(_) | Self::Open(_) | Self::AnotherFolder(_) => {
                 return None;

@@ -1,6 +1,8 @@
 //! The parts of the window. Views paint state and name targets; they touch no file and start no process.
 
 pub mod bars;
+pub mod broadcast;
+pub mod bus;
 pub mod choice;
 pub mod composer;
 pub mod find;

@@ -16,6 +16,7 @@ use crate::base::geometry::{Direction, Rect};
 use crate::client::Mirror;
 use crate::config::Theme;
 use crate::gui::target::Target;
+use crate::gui::widgets::icon::Icon;
 use crate::gui::widgets::list::{self, Entry, List};
 use crate::gui::widgets::painter::{Label, Painter, SMALL};
 use crate::gui::widgets::text_field::TextField;
@@ -190,6 +191,9 @@ impl Palette {
             Choice::Pane(pane) if let Some(pane) = mirror.panes.get(pane) => {
                 Entry { icon: entry.icon, trailing: entry.trailing, .. } =
                     sidebar::pane_entry(mirror, pane, theme, Target::Row(row));
+            }
+            Choice::Broadcast(_, chosen) => {
+                entry.icon = Some((Icon::Checkbox(*chosen), if *chosen { theme.accent } else { theme.dim }));
             }
             Choice::Session(session) if let Some(session) = mirror.sessions.get(session) => {
                 entry.icon = Some(sessions::icon(mirror, session, theme));

@@ -2,6 +2,7 @@
 
 use accesskit::Role;
 
+use super::broadcast::Share;
 use super::{Context, action_label, state, words};
 use crate::base::geometry::{Direction, Rect};
 use crate::gui::target::Target;
@@ -27,6 +28,7 @@ pub struct TileView<'frame> {
     pub reading: Option<(&'frame Reader, &'frame Header)>,
     pub focused: bool,
     pub zoomed: bool,
+    pub broadcast: Option<Share>,
 }
 
 /// In the padding right of the cells.
@@ -52,6 +54,8 @@ impl TileView<'_> {
         let mut body = frame;
         let mut title = body.cut(Direction::Up, viewport.title_height);
         let title_fill = theme.palette.background.mix(theme.needs_you, if blocked { 0.14 } else { 0.0 });
+        let is_shared = self.broadcast.is_some_and(|share| share != Share::Outside);
+        let title_fill = title_fill.mix(theme.accent, if is_shared && !blocked { 0.16 } else { 0.0 });
         painter.clipped(title, |painter| painter.fill(frame, RADIUS, title_fill));
         painter.clipped(body, |painter| painter.fill(frame, RADIUS, palette.background));
         painter.region(title, Target::Title(id), Role::TitleBar, self.pane.name().to_owned());
@@ -71,6 +75,7 @@ impl TileView<'_> {
             (false, false) => theme.border,
         };
         painter.outline(frame, RADIUS, border);
+        self.broadcast.inspect(|share| share.paint_border(painter, frame, self.focused));
     }
 
     fn paint_title(&self, painter: &mut Painter<'_>, title: Rect) {
@@ -87,6 +92,8 @@ impl TileView<'_> {
         icon::paint(painter, slot, icon, color);
         painter.cut(&mut room, Direction::Left, 2.0);
 
+        // At the edge, where the buttons that come with the pointer do not move it.
+        self.broadcast.inspect(|share| share.paint_badge(painter, &mut room, pane.id));
         let targets = BUTTONS.map(|(_, action)| Target::PaneAction(pane.id, action));
         // A link counts too, or it would move away as the pointer came.
         let links = [Action::WakeAgent, Action::NeedsYou].map(|action| Target::PaneAction(pane.id, action));

@@ -19,6 +19,20 @@ pub fn age(age: Duration) -> String {
     }
 }
 
+/// On the local clock. With `now`, it is short: the time of day for today, and else the day.
+pub fn moment(time: Time, now: Option<Time>) -> String {
+    let local = |time: Time| {
+        let stamp = jiff::Timestamp::from_millisecond(time.0 as i64).unwrap_or_default();
+        stamp.to_zoned_datetime(jiff::tz::TimeZone::system())
+    };
+    let form = match now.map(local) {
+        None => "%Y-%m-%d %H:%M",
+        Some(now) if now.date() == local(time).date() => "%H:%M:%S",
+        Some(_) => "%m-%d %H:%M",
+    };
+    local(time).strftime(form).to_string()
+}
+
 /// When a rate limit ends, and whether the agent then goes on.
 pub fn reset(resets: Option<Time>, goes_on: bool, now: Time) -> String {
     let wait = |resets: Time| age(resets.since(now).max(Duration::from_secs(60)));

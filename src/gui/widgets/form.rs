@@ -17,10 +17,14 @@ const WIDTH: f32 = 470.0;
 const MARGIN: f32 = 20.0;
 const TITLE_HEIGHT: f32 = 30.0;
 const FIELD_HEIGHT: f32 = 38.0;
+/// What a form with a field of many lines has more.
+const AREA_WIDTH: f32 = 210.0;
+const AREA_HEIGHT: f32 = 130.0;
 const BUTTONS_HEIGHT: f32 = 46.0;
 
 pub enum Control {
     Text { field: Box<TextField>, placeholder: String },
+    Area { field: Box<TextField>, placeholder: String },
     Choice { options: Vec<String>, chosen: usize },
 }
 
@@ -32,6 +36,16 @@ pub struct Field {
 impl Field {
     pub fn text(label: String, value: &str, placeholder: String) -> Self {
         Self { label, control: Control::Text { field: Box::new(TextField::new(value)), placeholder } }
+    }
+
+    pub fn area(label: String, value: &str, placeholder: String) -> Self {
+        let mut field = Box::new(TextField::many_lines());
+        field.give_back(value);
+        Self { label, control: Control::Area { field, placeholder } }
+    }
+
+    fn is_area(&self) -> bool {
+        matches!(self.control, Control::Area { .. })
     }
 
     pub fn choice(label: String, options: &[String], value: &str) -> Self {
@@ -46,7 +60,7 @@ impl Field {
 
     pub fn value(&self) -> String {
         match &self.control {
-            Control::Text { field, .. } => field.text().trim().to_owned(),
+            Control::Text { field, .. } | Control::Area { field, .. } => field.text().trim().to_owned(),
             Control::Choice { options, chosen } => options.get(*chosen).cloned().unwrap_or_default(),
         }
     }
@@ -68,7 +82,7 @@ pub struct Form {
 impl Form {
     pub fn text_field(&mut self) -> Option<&mut TextField> {
         match &mut self.fields.get_mut(self.focus)?.control {
-            Control::Text { field, .. } => Some(field),
+            Control::Text { field, .. } | Control::Area { field, .. } => Some(field),
             Control::Choice { .. } => None,
         }
     }
@@ -89,10 +103,32 @@ impl Form {
         }
     }
 
+    /// As `key`, for a form that is asked before its text field. Returns whether the key was taken.
+    pub fn takes(&mut self, chord: Chord) -> bool {
+        let takes = match (self.fields.get(self.focus).map(|field| &field.control), chord.key) {
+            (_, Key::Enter | Key::Escape) | (Some(Control::Area { .. }), Key::Up | Key::Down) => false,
+            (Some(Control::Choice { .. }), _) => true,
+            _ => list::step_of(chord).is_some(),
+        };
+        if takes {
+            self.key(chord);
+        }
+        takes
+    }
+
+    /// A click near a choice's left end steps back.
+    pub fn click(&mut self, index: usize, field: Rect, at: Point) {
+        self.focus = index;
+        self.step_choice(if at.x < field.x + field.width / 4 { -1 } else { 1 });
+    }
+
     pub fn paint(&mut self, painter: &mut Painter<'_>) {
         let theme = painter.theme;
         painter.backdrop(true);
-        let width = painter.pixels(WIDTH).min(painter.window().width - painter.pixels(24.0));
+        let areas = self.fields.iter().filter(|field| field.is_area()).count() as i32;
+        let width = painter
+            .pixels(if areas > 0 { WIDTH + AREA_WIDTH } else { WIDTH })
+            .min(painter.window().width - painter.pixels(24.0));
         let limit = Some((width - 2 * painter.pixels(MARGIN), 6));
         let mut paragraph = |text: &str, color: Rgb| {
             (!text.is_empty()).then(|| (painter.typeset(&Label::new(text, color), limit), color))
@@ -106,7 +142,9 @@ impl Form {
         // In a low window the rows close up.
         let row_height = ((painter.window().height - fixed) / count.max(1))
             .clamp(painter.pixels(26.0), painter.pixels(FIELD_HEIGHT));
-        let panel = painter.window().centred(width, fixed + row_height * count);
+        let spare = painter.window().height - fixed - row_height * count;
+        let taller = (spare / areas.max(1)).clamp(0, painter.pixels(AREA_HEIGHT));
+        let panel = painter.window().centred(width, fixed + row_height * count + taller * areas);
         painter.panel(panel, Role::Dialog, self.title.clone());
 
         let mut room = painter.inset(panel, MARGIN, MARGIN);
@@ -123,7 +161,7 @@ impl Form {
         };
         write(painter, &mut room, message);
         for (index, field) in self.fields.iter_mut().enumerate() {
-            let row = room.cut(Direction::Up, row_height);
+            let row = room.cut(Direction::Up, row_height + if field.is_area() { taller } else { 0 });
             paint_field(painter, painter.inset(row, 0.0, 4.0), field, index, index == self.focus);
         }
         write(painter, &mut room, problem);
@@ -143,6 +181,7 @@ impl Form {
 fn paint_field(painter: &mut Painter<'_>, mut row: Rect, field: &mut Field, index: usize, focused: bool) {
     let theme = painter.theme;
     let mut name = painter.cut(&mut row, Direction::Left, 130.0);
+    name.height = name.height.min(painter.pixels(FIELD_HEIGHT));
     painter.label(
         &mut name,
         Direction::Left,
@@ -154,6 +193,9 @@ fn paint_field(painter: &mut Painter<'_>, mut row: Rect, field: &mut Field, inde
     match &mut field.control {
         Control::Text { field, placeholder } => {
             field.paint(painter, inside, placeholder, BODY, Target::Field(index), focused)
+        }
+        Control::Area { field, placeholder } => {
+            field.paint_area(painter, row, placeholder, Target::Field(index), focused)
         }
         Control::Choice { .. } => {
             painter.region(row, Target::Field(index), Role::ComboBox, field.label.clone());

@@ -63,6 +63,10 @@ pub struct List {
 }
 
 impl List {
+    pub fn first(&self) -> usize {
+        self.first
+    }
+
     pub fn scroll_by(&mut self, rows: isize) {
         self.first = self.first.saturating_add_signed(rows);
     }

@@ -1,6 +1,7 @@
 //! The controls that views are made of. Each has a role and a label, and knows nothing of panes or the daemon.
 
 pub mod button;
+pub mod chip;
 pub mod document;
 pub mod form;
 pub mod icon;

@@ -105,6 +105,21 @@ impl Workbench {
             | Action::GoOnAtReset
             | Action::ExplainState => self.act_on_agent(&subject, action),
 
+            Action::ChooseTeam
+            | Action::WriteToTeam
+            | Action::ResumeTeam
+            | Action::NewTask
+            | Action::ReadTask
+            | Action::EditTask
+            | Action::FinishTask
+            | Action::FailTask
+            | Action::CancelTask
+            | Action::ReopenTask
+            | Action::GoToTaskAgent => self.act_on_team(action),
+            Action::BroadcastPane | Action::BroadcastTab | Action::BroadcastChoose | Action::StopBroadcast => {
+                self.act_on_broadcast(pane, action)
+            }
+
             Action::NewPane => self.start_shell(Place::Anywhere),
             Action::SplitRight => self.start_shell(Place::Beside(Right)),
             Action::SplitBelow => self.start_shell(Place::Beside(Down)),

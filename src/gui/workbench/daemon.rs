@@ -29,6 +29,10 @@ pub enum Pending {
     Paste(Option<PaneId>),
     Wanted(Wanted),
     Settings,
+    Broadcast {
+        pane: PaneId,
+        line: u64,
+    },
     Query {
         pane: PaneId,
         epoch: u32,
@@ -80,8 +84,9 @@ impl Workbench {
     }
 
     fn reply(&mut self, pending: Pending, result: Result<Reply, String>) {
-        self.chrome_changed = true;
+        self.chrome_changed |= !matches!(pending, Pending::Broadcast { .. });
         match (pending, result) {
+            (Pending::Broadcast { pane, line }, result) => self.relayed(pane, line, result),
             (Pending::Close(panes), Ok(Reply::Busy(programs))) => self.confirm_closing(panes, &programs),
             (Pending::Wanted(wanted), result) => self.came(wanted, result),
             (Pending::Settings, result) => self.settings_saved(result.err()),

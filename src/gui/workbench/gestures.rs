@@ -194,6 +194,7 @@ fn holds_up_gestures(pending: &Pending) -> bool {
     match pending {
         Pending::Desk | Pending::Close(_) | Pending::Paste(_) | Pending::Settings => true,
         Pending::Wanted(wanted) => matches!(wanted, Wanted::Turn(_) | Wanted::TurnBack(_) | Wanted::Workspace(_)),
+        Pending::Broadcast { .. } => false,
         // A paste may follow.
         Pending::Query { purpose, .. } => matches!(purpose, Purpose::Copy(Board::Clipboard)),
     }

@@ -210,6 +210,9 @@ impl Workbench {
             Some(Modal::Palette(palette)) => Some(&mut palette.field),
             Some(Modal::Dialog(form, _)) => form.text_field(),
             Some(Modal::Menu(..)) => None,
+            None if let Some(Sheet::TaskForm(key)) = self.sheets.stack.last() => {
+                self.bus.forms.get_mut(key)?.form.text_field()
+            }
             None if !self.sheets.stack.is_empty() => self.sheets.field(),
             None => self.find.as_mut().map(|find| &mut find.field),
         }
@@ -278,13 +281,16 @@ impl Workbench {
         }
     }
 
-    /// Typing returns to the live end of the pane.
-    fn type_into(&mut self, pane: Option<PaneId>, input: Input) {
-        if let Some(reader) = pane.or(self.focus()).and_then(|pane| self.readers.get_mut(&pane)) {
+    pub(super) fn return_to_live_end(&mut self, pane: PaneId) {
+        if let Some(reader) = self.readers.get_mut(&pane) {
             self.chrome_changed |= reader.is_scrolled();
             self.cells_changed |= reader.selection.take().is_some();
             reader.follow_output();
         }
+    }
+
+    fn type_into(&mut self, pane: Option<PaneId>, input: Input) {
+        pane.or(self.focus()).into_iter().for_each(|pane| self.return_to_live_end(pane));
         // The daemon moves the focus to a session once it is made, and keys that are on their way must not follow.
         let pane = pane.or(self.focus().filter(|_| !self.making().is_empty()));
         self.send_input(pane, input);
@@ -293,8 +299,12 @@ impl Workbench {
     /// With no pane named, the daemon takes the desk's focused one, which another page hides.
     fn send_input(&mut self, pane: Option<PaneId>, input: Input) {
         if self.page == Page::Workbench || pane.or(self.focus()).is_some() {
-            let pane = pane.or(self.focus().filter(|_| self.page != Page::Workbench));
+            // A broadcast must know its source, or a pane could get a key twice.
+            let is_named = self.page != Page::Workbench || !self.broadcast.panes.is_empty();
+            let pane = pane.or(self.focus().filter(|_| is_named));
+            let relayed = pane.filter(|pane| self.broadcast.panes.contains_key(pane)).map(|pane| (pane, input.clone()));
             self.send(Request::Input { pane, input });
+            relayed.into_iter().for_each(|(source, input)| self.relay(source, &input));
         }
     }
 }

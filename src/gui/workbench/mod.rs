@@ -1,6 +1,8 @@
 //! One window's state: events come in, effects go out. Knows nothing of winit, wgpu or sockets, and is given the time.
 
 mod actions;
+mod broadcast;
+mod bus;
 mod daemon;
 mod gestures;
 mod keyboard;
@@ -21,6 +23,7 @@ use std::time::Instant;
 
 use foldhash::HashMap;
 
+use self::bus::Bus;
 use self::daemon::Pending;
 use self::gestures::Gesture;
 use self::keyboard::Held;
@@ -30,6 +33,7 @@ pub use self::pointer::PointerShape;
 use self::replies::Wanted;
 use self::sheets::Sheets;
 use super::terminal::reader::Reader;
+use super::views::broadcast::Broadcast;
 use super::views::find::Find;
 use super::views::pages::Page;
 use super::views::sidebar::Sidebar;
@@ -105,6 +109,8 @@ pub struct Workbench {
     wall: Wall,
     modal: Option<Modal>,
     sheets: Sheets,
+    bus: Bus,
+    broadcast: Broadcast,
     /// When something on the screen is next out of date by time alone.
     repaint: Option<Instant>,
     find: Option<Find>,
@@ -152,6 +158,8 @@ impl Workbench {
             wall: Wall::default(),
             modal: None,
             sheets: Sheets::default(),
+            bus: Bus::default(),
+            broadcast: Broadcast::default(),
             repaint: None,
             find: None,
             toasts: Toasts::default(),
@@ -260,6 +268,7 @@ impl Workbench {
     /// Lays the tiles out again, and watches exactly the panes that are on view.
     fn arrange(&mut self) {
         self.chrome_changed = true;
+        self.confine_broadcast();
         self.tiles = self.page_tiles();
         let visible: Vec<_> = self.tiles.iter().map(|tile| tile.pane).collect();
         let excerpts = self.page_excerpts();

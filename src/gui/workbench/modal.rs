@@ -4,7 +4,7 @@ use super::daemon::Pending;
 use super::sessions::Subject;
 use super::{Mode, Workbench};
 use crate::base::geometry::Point;
-use crate::base::{PaneId, SessionId, WorkspaceId};
+use crate::base::{PaneId, SessionId, TaskId, WorkspaceId};
 use crate::config::Change;
 use crate::gui::views::choice::Choice;
 use crate::gui::views::palette::{Kind, Palette};
@@ -17,6 +17,7 @@ use crate::message;
 use crate::model::action::Action;
 use crate::model::input::{Chord, Key};
 use crate::model::layout::LayoutCommand;
+use crate::model::team::TaskStatus;
 use crate::protocol::{Request, SessionChange, SessionRequest};
 
 pub enum Modal {
@@ -33,6 +34,7 @@ pub enum Question {
     RenameSession(SessionId),
     RenameWorkspace(WorkspaceId),
     Purge(Vec<SessionId>),
+    TaskStatus(SessionId, TaskId, TaskStatus),
     /// With what reads the form.
     Settings(fn(&Workbench, &Form) -> Result<Vec<Change>, String>),
 }
@@ -110,6 +112,12 @@ impl Workbench {
                 Some(Choice::Site(session, site)) => self.change(vec![session], SessionChange::Switch(site)),
                 Some(Choice::Approvals(sessions, level)) => self.change(sessions, SessionChange::Approvals(level)),
                 Some(Choice::Launch(setting)) => self.apply_setting(setting),
+                Some(Choice::Team(team, action)) => self.team_picked(team, action),
+                Some(Choice::Recipients(team, to)) => self.address_draft(team, to),
+                Some(Choice::Broadcast(pane, _)) => {
+                    self.toggle_broadcast(pane);
+                    self.pick_for_broadcast(&palette.field.text(), Some(pane));
+                }
                 Some(Choice::Open(folders)) => self.open_workspace(folders),
                 Some(Choice::AnotherFolder(folders)) => self.pick_folders(folders),
                 Some(Choice::Complete(text)) => {
@@ -131,6 +139,10 @@ impl Workbench {
                 if let Some(item) = menu.items.get(row.unwrap_or(menu.chosen)) {
                     self.run_for(subject, item.action);
                 }
+            }
+            Some(Modal::Dialog(form, question @ Question::TaskStatus(team, task, status))) => {
+                self.set_status(team, task, status, name_in(&form));
+                self.modal = Some(Modal::Dialog(form, question));
             }
             Some(Modal::Dialog(_, Question::Purge(sessions))) => self.change(sessions, SessionChange::Purge),
             Some(Modal::Dialog(form, Question::RenameSession(session))) => {

@@ -32,6 +32,7 @@ impl Workbench {
     /// Brings each pane's page up to date, and builds the chrome if it has changed.
     pub fn prepare_frame(&mut self, typesetter: &mut Typesetter) -> Option<Scene> {
         self.cells_changed = false;
+        self.look_at_team();
         if self.page == Page::Wall && self.chrome_changed {
             self.follow_wall();
         }
@@ -107,7 +108,7 @@ impl Workbench {
         let Some(desk) = &mirror.desk else { return painter.finish() };
         bars::paint_top(&mut painter, plan, mirror, desk, self.page);
         let context = &context(mirror, self.time, &self.environment);
-        bars::paint_status(&mut painter, plan, context, self.focus(), self.hint());
+        bars::paint_status(&mut painter, plan, context, self.focus(), &self.broadcast, self.hint());
         let mut area = plan.viewport.area;
         if desk.sidebar && self.page == Page::Workbench {
             area.cut(Direction::Left, plan.viewport.sidebar_width);
@@ -129,6 +130,7 @@ impl Workbench {
                 reading: self.readers.get(&tile.pane).zip(mirror.screens.get(&tile.pane).map(|screen| &screen.header)),
                 focused: self.focus() == Some(tile.pane),
                 zoomed,
+                broadcast: self.broadcast.share_of(tile.pane),
             };
             view.paint(painter, &self.plan.viewport);
         }
@@ -164,6 +166,7 @@ impl Workbench {
                 || state::trouble(pane).is_some()
                 || (inbox.is_some() && inbox::is_troubled(pane))
         });
+        let ages = ages || (self.page == Page::Board && !self.bus.known.tasks.is_empty());
         let armed = inbox.and_then(|inbox| inbox.armed).filter(|armed| *armed > self.now);
         let on_wall = self.page == Page::Wall && self.wall.chosen.is_some();
         let wall = self.wall.deadline(self.now).filter(|_| on_wall);

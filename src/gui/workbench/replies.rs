@@ -1,6 +1,7 @@
 //! What the window wants of the daemon's sessions, agents and mail, and where each answer goes.
 
 use super::Workbench;
+use super::bus::Asked;
 use super::daemon::Pending;
 use super::sheets::Sheet;
 use crate::base::{PaneId, SessionId, WorkspaceId};
@@ -39,6 +40,7 @@ pub enum Wanted {
     },
     Reopen(SessionId),
     Usage,
+    Bus(Asked),
     Response {
         pane: PaneId,
         prompt: u64,
@@ -132,6 +134,7 @@ impl Workbench {
                 self.tell(self.titles(&[session]), false, &notes(result?));
                 self.reopened(session);
             }
+            Wanted::Bus(asked) => self.bus_answered(asked, result),
             Wanted::Usage => self.usage_came(content!(result, Reply::Session(SessionReply::Usage(usage)) => usage)),
             Wanted::Response { pane, prompt } => {
                 result.err().into_iter().for_each(|cause| self.response_refused(pane, prompt, cause))

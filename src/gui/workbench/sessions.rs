@@ -38,7 +38,9 @@ impl Workbench {
             Some(Sheet::Inbox(inbox)) => inbox.pane,
             Some(Sheet::Transcript(transcript)) => Some(transcript.pane),
             Some(Sheet::Composer(pane)) => Some(*pane),
-            Some(Sheet::Launcher | Sheet::Text(..)) | None => return self.page_subject(),
+            Some(Sheet::Launcher | Sheet::Text(..) | Sheet::Task(_) | Sheet::TaskForm(_)) | None => {
+                return self.page_subject();
+            }
         };
         Subject { pane, ..Subject::default() }
     }

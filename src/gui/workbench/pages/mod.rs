@@ -34,8 +34,7 @@ impl Workbench {
         match page {
             Page::Workbench => {}
             Page::Wall => self.enter_wall(),
-            Page::Board => {}
-            Page::Mailbox => {}
+            Page::Board | Page::Mailbox => self.enter_bus_page(),
         }
         self.arrange();
     }
@@ -82,8 +81,7 @@ impl Workbench {
         match self.page {
             Page::Workbench => self.paint_desk(painter, area),
             Page::Wall => self.paint_wall(painter),
-            Page::Board => {}
-            Page::Mailbox => {}
+            Page::Board | Page::Mailbox => self.paint_bus_page(painter, area),
         }
     }
 
@@ -92,8 +90,7 @@ impl Workbench {
         match self.page {
             Page::Workbench => None,
             Page::Wall => self.wall_hint(),
-            Page::Board => None,
-            Page::Mailbox => None,
+            Page::Board | Page::Mailbox => self.bus_hint(),
         }
     }
 
@@ -102,8 +99,7 @@ impl Workbench {
         match self.page {
             Page::Workbench => false,
             Page::Wall => self.wall_key(event),
-            Page::Board => false,
-            Page::Mailbox => false,
+            Page::Board | Page::Mailbox => self.bus_key(event),
         }
     }
 
@@ -112,8 +108,7 @@ impl Workbench {
         match self.page {
             Page::Workbench => None,
             Page::Wall => Some(&mut self.wall.filter).filter(|_| self.wall.filtering),
-            Page::Board => None,
-            Page::Mailbox => None,
+            Page::Board | Page::Mailbox => self.bus_field(),
         }
     }
 
@@ -121,8 +116,7 @@ impl Workbench {
         match self.page {
             Page::Workbench => {}
             Page::Wall => self.wall.sort(&self.mirror, self.now),
-            Page::Board => {}
-            Page::Mailbox => {}
+            Page::Board | Page::Mailbox => self.bus_field_changed(),
         }
     }
 
@@ -131,8 +125,7 @@ impl Workbench {
         match self.page {
             Page::Workbench => false,
             Page::Wall => self.wall_press(target, button, clicks),
-            Page::Board => false,
-            Page::Mailbox => false,
+            Page::Board | Page::Mailbox => self.bus_press(target, button, clicks),
         }
     }
 
@@ -152,18 +145,17 @@ impl Workbench {
             Page::Workbench if self.plan.sidebar.contains(self.pointer.position) => self.sidebar.list.scroll_by(rows),
             Page::Workbench => {}
             Page::Wall => self.wall_wheel(target, rows),
-            Page::Board => {}
-            Page::Mailbox => {}
+            Page::Board => self.wheel_on_board(rows),
+            Page::Mailbox => self.wheel_in_mailbox(target, rows),
         }
     }
 
     /// Sees each event but screens, before the mirror takes it.
-    pub(super) fn page_event(&mut self, _event: &Event) {
+    pub(super) fn page_event(&mut self, event: &Event) {
         match self.page {
             Page::Workbench => {}
             Page::Wall => {}
-            Page::Board => {}
-            Page::Mailbox => {}
+            Page::Board | Page::Mailbox => self.bus_event(event),
         }
     }
 
@@ -172,7 +164,7 @@ impl Workbench {
         match self.page {
             Page::Workbench => self.subject_here(self.focus()),
             Page::Wall => self.wall_subject(),
-            Page::Board | Page::Mailbox => self.subject_here(None),
+            Page::Board | Page::Mailbox => self.bus_subject(),
         }
     }
 
@@ -181,7 +173,7 @@ impl Workbench {
         match self.page {
             Page::Workbench => false,
             Page::Wall => self.wall_action(pane, action),
-            Page::Board | Page::Mailbox => changes_tiles(action),
+            Page::Board | Page::Mailbox => changes_tiles(action) || self.bus_action(action),
         }
     }
 }

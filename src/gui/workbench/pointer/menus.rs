@@ -6,10 +6,11 @@ use crate::gui::workbench::Workbench;
 use crate::gui::workbench::sessions::Subject;
 use crate::model::action::Action::{self, *};
 
-const PANE: [Action; 10] =
-    [Copy, Paste, Find, OpenLink, SplitRight, SplitBelow, Zoom, MoveToNewTab, ResetTerminal, ClosePane];
+const PANE: [Action; 11] =
+    [Copy, Paste, Find, OpenLink, SplitRight, SplitBelow, Zoom, MoveToNewTab, BroadcastPane, ResetTerminal, ClosePane];
 const AGENT: [Action; 4] = [Compose, Transcript, InterruptAgent, ExplainState];
-pub const TAB: [Action; 7] = [RenameTab, NewPane, LayoutGrid, LayoutColumns, LayoutRows, LayoutMain, CloseTab];
+pub const TAB: [Action; 8] =
+    [RenameTab, NewPane, LayoutGrid, LayoutColumns, LayoutRows, LayoutMain, BroadcastTab, CloseTab];
 const WORKSPACE: [Action; 5] = [NewSession, Sessions, OpenWorkspace, RenameWorkspace, ForgetWorkspace];
 
 impl Workbench {

@@ -6,13 +6,15 @@ mod menus;
 use std::time::{Duration, Instant};
 
 use super::modal::Modal;
+use super::sheets::Sheet;
 use super::{Mode, Workbench};
-use crate::base::PaneId;
 use crate::base::geometry::{Axis, Direction, Point, Rect};
+use crate::base::{PaneId, TaskId};
 use crate::gui::scene::Scene;
 use crate::gui::target::Target;
 use crate::gui::terminal::line::Link;
 use crate::gui::terminal::selection::Unit;
+use crate::gui::views::bus::Part;
 use crate::gui::views::launcher::Slot;
 use crate::gui::views::pages::Page;
 use crate::gui::views::{state, tile};
@@ -41,6 +43,7 @@ pub enum PointerShape {
 enum Drag {
     Divider(DividerId, Axis),
     Tile(PaneId),
+    Card(TaskId),
     Scrollbar(PaneId),
     Field,
     Document,
@@ -72,6 +75,14 @@ pub struct Pointer {
 }
 
 impl Pointer {
+    pub fn take_card(&mut self, task: TaskId) {
+        self.drag = Some(Drag::Card(task));
+    }
+
+    pub fn dragged_card(&self) -> Option<(TaskId, Point)> {
+        if let (Some(Drag::Card(task)), true) = (self.drag, self.moved) { Some((task, self.position)) } else { None }
+    }
+
     /// Ends a drag whose object has gone from view. A program that has a button down still gets its release.
     pub fn let_go(&mut self) {
         self.drag.take_if(|drag| !matches!(drag, Drag::Forward(..)));
@@ -93,10 +104,10 @@ impl Workbench {
     pub fn pointer_shape(&self) -> PointerShape {
         match (self.pointer.drag, self.pointer.hovered) {
             (Some(Drag::Divider(_, axis)), _) | (None, Some(Target::Divider(_, axis))) => PointerShape::Resize(axis),
-            (Some(Drag::Tile(_)), _) if self.pointer.moved => PointerShape::Grabbing,
+            (Some(Drag::Tile(_) | Drag::Card(_)), _) if self.pointer.moved => PointerShape::Grabbing,
             _ if self.pointer.link.is_some() => PointerShape::Hand,
             (_, Some(Target::Terminal(pane))) if !self.program_has_mouse(pane) => PointerShape::Text,
-            (_, Some(Target::FindField)) => PointerShape::Text,
+            (_, Some(Target::FindField | Target::Bus(Part::Filter | Part::Draft))) => PointerShape::Text,
             _ => PointerShape::Arrow,
         }
     }
@@ -124,7 +135,7 @@ impl Workbench {
                 let position = if axis == Axis::Horizontal { position.x } else { position.y };
                 self.send(Request::Layout(LayoutCommand::DragDivider { divider, position }));
             }
-            (Some(Drag::Tile(_)), _) => self.chrome_changed = true,
+            (Some(Drag::Tile(_) | Drag::Card(_)), _) => self.chrome_changed = true,
             (Some(Drag::Scrollbar(pane)), _) => self.drag_scrollbar(pane),
             (Some(Drag::Page), _) => self.page_drag(false),
             (Some(Drag::List), _) => self.drag_list(),
@@ -208,6 +219,7 @@ impl Workbench {
                 self.act_on_sessions(vec![session], Action::RenameSession)
             }
             Target::Session(session) => self.show_session(Some(session)),
+            Target::Broadcast(pane) => self.toggle_broadcast(pane),
             Target::LoosePanes => self.show_session(None),
             Target::NewSessionIn(workspace) => self.open_launcher(Some(workspace), None),
             Target::Need(pane) if !self.is_covered() => match self.mirror.panes.get(&pane).and_then(state::prompt) {
@@ -245,13 +257,11 @@ impl Workbench {
             Target::Button { .. } if self.pointer.clicks == 1 => self.accept_sheet(),
             Target::Field(_) | Target::FindField => {
                 let position = self.pointer.position;
+                let rect = scene.region_at(position).map(|region| region.rect).unwrap_or_default();
                 match (target, &mut self.modal, &self.find) {
-                    (Target::Field(index), Some(Modal::Dialog(form, _)), _) => {
-                        form.focus = index;
-                        let backward = scene
-                            .region_at(position)
-                            .is_some_and(|field| position.x < field.rect.x + field.rect.width / 4);
-                        form.step_choice(if backward { -1 } else { 1 });
+                    (Target::Field(index), Some(Modal::Dialog(form, _)), _) => form.click(index, rect, position),
+                    (Target::Field(index), None, _) if matches!(self.sheets.stack.last(), Some(Sheet::TaskForm(_))) => {
+                        self.task_form().into_iter().for_each(|form| form.click(index, rect, position))
                     }
                     (Target::Field(index), None, _) if self.sheets.is_launching() => {
                         self.sheets.launcher.focus = Slot::from_repr(index).unwrap_or(Slot::Prompt);
@@ -262,8 +272,7 @@ impl Workbench {
                     }
                     _ => {}
                 }
-                self.pointer.drag = Some(Drag::Field);
-                self.point_in_field(self.pointer.clicks, self.modifiers.contains(Modifiers::SHIFT));
+                self.press_in_field();
             }
             _ if self.modal.is_none() => self.click_in_sheet(target, self.pointer.clicks),
             _ => {}
@@ -281,6 +290,7 @@ impl Workbench {
             Some(Drag::Forward(pane, _)) => self.report(pane, MouseAction::Release(button)),
             Some(Drag::Select { pane, .. }) => self.copy(pane, super::Board::Selection),
             Some(Drag::Page) => self.page_drag(true),
+            Some(Drag::Card(task)) if self.pointer.moved => self.drop_card(task),
             Some(Drag::Tile(pane)) => {
                 self.chrome_changed = true;
                 match (landing, self.pointer.hovered) {
@@ -315,6 +325,11 @@ impl Workbench {
         Some((frame.cut(side, half), LayoutCommand::MoveBeside { pane, target: target.pane, side }))
     }
 
+    pub(super) fn press_in_field(&mut self) {
+        self.pointer.drag = Some(Drag::Field);
+        self.point_in_field(self.pointer.clicks, self.modifiers.contains(Modifiers::SHIFT));
+    }
+
     fn point_in_field(&mut self, clicks: u8, extend: bool) {
         let point = self.pointer.position;
         self.chrome_changed = true;
@@ -329,6 +344,11 @@ impl Workbench {
         let lists = match &mut self.modal {
             Some(Modal::Palette(palette)) => vec![&mut palette.list],
             Some(Modal::Menu(menu, _)) => vec![&mut menu.list],
+            _ if self.sheets.stack.is_empty() && self.page == Page::Board => {
+                self.bus.board.scrolled = true;
+                self.bus.board.lists.iter_mut().collect()
+            }
+            _ if self.sheets.stack.is_empty() && self.page == Page::Mailbox => vec![&mut self.bus.mailbox.members],
             _ if self.sheets.stack.is_empty() => vec![&mut self.sidebar.list],
             _ => self.sheets.lists(),
         };
@@ -338,6 +358,9 @@ impl Workbench {
 
     fn drag_document(&mut self) {
         self.chrome_changed = true;
+        if !self.is_covered() && self.page == Page::Mailbox {
+            self.bus.mailbox.scroll.drag_to(self.pointer.position.y);
+        }
         self.sheets.document().into_iter().for_each(|document| document.drag_to(self.pointer.position.y));
     }
 
@@ -365,6 +388,9 @@ impl Workbench {
         match (pane, &mut self.modal) {
             (_, Some(Modal::Palette(palette))) => palette.list.scroll_by(rows),
             (_, Some(Modal::Menu(menu, _))) => menu.list.scroll_by(rows),
+            (_, None) if matches!(self.sheets.stack.last(), Some(Sheet::TaskForm(_))) => {
+                self.field().into_iter().for_each(|field| field.scroll_by(rows))
+            }
             _ if !self.sheets.stack.is_empty() => self.sheets.scroll_by(target, rows),
             (Some(pane), _) => return self.wheel_in_cells(pane, steps),
             (None, None) => self.page_wheel(target, rows),

@@ -13,6 +13,8 @@ use foldhash::HashMap;
 use super::{Board, Effect, Mode, Workbench};
 use crate::base::{PaneId, WorkspaceId};
 use crate::gui::target::{Command, Target};
+use crate::gui::views::bus::board::details::Details;
+use crate::gui::views::bus::board::form::FormKey;
 use crate::gui::views::composer::Composer;
 use crate::gui::views::inbox::Inbox;
 use crate::gui::views::launcher::Launcher;
@@ -33,6 +35,8 @@ pub enum Sheet {
     Inbox(Box<Inbox>),
     Transcript(Box<Transcript>),
     Composer(PaneId),
+    Task(Box<Details>),
+    TaskForm(FormKey),
     /// With its title.
     Text(String, Box<Document>),
 }
@@ -59,7 +63,7 @@ impl Sheets {
             Sheet::Overview(overview) => Some(&mut overview.field),
             Sheet::Transcript(transcript) => Some(&mut transcript.field),
             Sheet::Composer(pane) => Some(&mut self.drafts.entry(*pane).or_default().field),
-            Sheet::Inbox(_) | Sheet::Text(..) => None,
+            Sheet::Inbox(_) | Sheet::Text(..) | Sheet::Task(_) | Sheet::TaskForm(_) => None,
         }
     }
 
@@ -70,7 +74,8 @@ impl Sheets {
             Sheet::Inbox(inbox) => Some(&mut inbox.document),
             Sheet::Transcript(transcript) => Some(&mut transcript.document),
             Sheet::Text(_, document) => Some(document),
-            Sheet::Composer(_) => None,
+            Sheet::Task(details) => Some(&mut details.document),
+            Sheet::Composer(_) | Sheet::TaskForm(_) => None,
         }
     }
 
@@ -105,7 +110,7 @@ impl Sheets {
 }
 
 /// The letter of a chord with Ctrl or Cmd alone, by its place where the layout has no Latin letters.
-fn command_letter(event: &KeyEvent) -> Option<char> {
+pub(super) fn command_letter(event: &KeyEvent) -> Option<char> {
     let Chord { key: Key::Character(character), modifiers } = event.chord else { return None };
     let letter = event.base.filter(|_| !character.is_ascii()).unwrap_or(character);
     // Those who live in terminals copy with Shift.
@@ -185,11 +190,13 @@ impl Workbench {
             Some(Sheet::Inbox(_)) => self.inbox_key(event),
             Some(Sheet::Transcript(_)) => self.transcript_key(event),
             Some(Sheet::Composer(_)) => self.composer_key(event),
-            Some(Sheet::Text(..)) if command_letter(event) == Some('c') => {
+            Some(Sheet::Text(..) | Sheet::Task(_)) if command_letter(event) == Some('c') => {
                 self.command(Command::CopyAll);
                 true
             }
             Some(Sheet::Text(_, document)) => document.scroll_key(event.chord.key),
+            Some(Sheet::Task(details)) => details.document.scroll_key(event.chord.key) || self.card_key(event),
+            Some(Sheet::TaskForm(_)) => self.task_form().is_some_and(|form| form.takes(event.chord)),
             None => false,
         };
         let breaks_line = event.chord.modifiers.intersects(Modifiers::SHIFT | Modifiers::ALT);
@@ -208,7 +215,8 @@ impl Workbench {
             Some(Sheet::Overview(_)) => self.open_chosen(),
             Some(Sheet::Inbox(inbox)) => inbox.pane.into_iter().for_each(|pane| self.go_to(pane)),
             Some(Sheet::Composer(pane)) => self.send_draft(*pane),
-            Some(Sheet::Text(..)) => self.dismiss(),
+            Some(Sheet::TaskForm(key)) => self.save_task(*key),
+            Some(Sheet::Text(..) | Sheet::Task(_)) => self.dismiss(),
             Some(Sheet::Transcript(_)) | None => {}
         }
     }
@@ -224,10 +232,15 @@ impl Workbench {
             (Some(Sheet::Transcript(transcript)), Command::CopyItem) => copied = transcript.chosen_text(),
             (Some(Sheet::Transcript(transcript)), Command::CopyAll) => copied = Some(transcript.whole_text()),
             (Some(Sheet::Text(_, document)), Command::CopyAll) => copied = Some(document.text()),
+            (Some(Sheet::Task(details)), Command::CopyAll) => copied = Some(details.document.text()),
             (Some(Sheet::Inbox(inbox)), Command::CopyAll) => copied = Some(inbox.document.text()),
             _ => {}
         }
-        if let Some(text) = copied.filter(|text| !text.is_empty()) {
+        self.copy_text(copied.unwrap_or_default());
+    }
+
+    pub(super) fn copy_text(&mut self, text: String) {
+        if !text.is_empty() {
             self.inform(message!("copied", count = text.lines().count()), String::new());
             self.effects.push(Effect::Copy(Board::Clipboard, text));
         }
@@ -263,6 +276,8 @@ impl Workbench {
             Some(Sheet::Inbox(inbox)) => inbox.paint(painter, &context, self.now),
             Some(Sheet::Transcript(transcript)) => transcript.paint(painter, &who, &self.mirror.settings.keymap),
             Some(Sheet::Composer(pane)) => self.sheets.drafts.entry(*pane).or_default().paint(painter, &who),
+            Some(Sheet::Task(details)) => details.paint(painter, &self.bus.known),
+            Some(Sheet::TaskForm(key)) => self.bus.forms.get_mut(key).into_iter().for_each(|it| it.form.paint(painter)),
             Some(Sheet::Text(title, document)) => {
                 let (theme, mut frame) = (painter.theme, sheet::place(painter, 820.0, 900.0));
                 let around = painter.pixels(sheet::HEAD + sheet::FOOT + 14.0);

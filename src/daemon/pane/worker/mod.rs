@@ -1,5 +1,8 @@
 //! The loop of a pane's thread. A small update costs it one poll and one read, and at rest it does not wake.
 
+mod typing;
+
+use std::collections::VecDeque;
 use std::io::{self, ErrorKind};
 use std::os::fd::AsFd;
 use std::sync::Arc;
@@ -10,17 +13,16 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use tokio::sync::oneshot;
 
 use super::glance::Glance;
-use super::input::{InputQueue, has_enter};
+use super::input::InputQueue;
 use super::keeper::Keeper;
 use super::leftovers::Leftovers;
 use super::lookout::{Lookout, divide};
-use super::mailbox::{Command, Mailbox, Press};
+use super::mailbox::{Command, Mailbox, Origin, Press};
 use super::owners::{Owners, Reset, farewell_length};
 use super::program::Program;
 use super::reports::{Report, Reporter};
 use super::viewers::Viewers;
 use crate::config::Settings;
-use crate::daemon::clients::ClientId;
 use crate::daemon::outbox::Responder;
 use crate::host::pty::{ProgramEnd, Pty, PtySize};
 use crate::host::{memory, process};
@@ -77,6 +79,8 @@ pub struct Worker {
     /// They wait until the output is read and no frame is open.
     presses: Vec<Press>,
     glances: Vec<oneshot::Sender<Glance>>,
+    /// A broadcast waits in the same way, and later input behind it.
+    inputs: VecDeque<(Input, Origin, Responder)>,
     viewers: Viewers,
     reporter: Reporter,
     /// Reads of the screen that wait for a frame to end.
@@ -112,6 +116,7 @@ impl Worker {
             lookout: Lookout::default(),
             presses: Vec::new(),
             glances: Vec::new(),
+            inputs: VecDeque::new(),
             viewers: Viewers::default(),
             reporter,
             waiting_reads: Vec::new(),
@@ -140,7 +145,7 @@ impl Worker {
                 self.tidy();
             }
             self.attend()?;
-            if !self.presses.is_empty() || !self.glances.is_empty() {
+            if !self.presses.is_empty() || !self.glances.is_empty() || !self.inputs.is_empty() {
                 self.press()?;
             }
             if let Some(exit) = self.ending.take() {
@@ -348,7 +353,12 @@ impl Worker {
     fn take_mail(&mut self) -> Result<()> {
         for command in self.mailbox.take()? {
             match command {
-                Command::Input { input, echo_to, responder } => responder.send(self.take_input(&input, echo_to)),
+                Command::Input { input, origin, responder }
+                    if matches!(origin, Origin::Broadcast { .. }) || !self.inputs.is_empty() =>
+                {
+                    self.inputs.push_back((input, origin, responder));
+                }
+                Command::Input { input, origin, responder } => responder.send(self.take_input(&input, origin)),
                 Command::Query(query @ Query::Read { .. }, responder)
                     if self.terminal.is_synchronizing() && self.waiting_reads.len() < MOST_WAITING_READS =>
                 {
@@ -372,7 +382,7 @@ impl Worker {
                 Command::Run(program, program_end) => {
                     self.reset(Terminal::start_afresh);
                     (self.program, self.program_end, self.hung_up) = (Some(program), Some(program_end), false);
-                    (self.input, self.leftovers) = Default::default();
+                    (self.input, self.inputs, self.leftovers) = Default::default();
                 }
                 Command::Keep(text, keeper) => {
                     self.change(|terminal| terminal.feed_all(text.as_bytes()));
@@ -385,51 +395,6 @@ impl Worker {
                     self.show();
                     self.closed = true;
                 }
-            }
-        }
-        Ok(())
-    }
-
-    fn take_input(&mut self, input: &Input, echo_to: Option<ClientId>) -> Result<Reply> {
-        let (program, program_end) =
-            self.program.as_ref().zip(self.program_end.as_ref()).context("the program has ended")?;
-        if self.input.push(input, &self.terminal.input_modes(), program_end)? {
-            self.presses.retain(|press| press.sight.is_none() || echo_to.is_none());
-            if has_enter(input) {
-                self.leftovers.note_enter(program);
-            }
-            self.flush_input();
-            if let Some(client) = echo_to {
-                self.look_at = Some(Instant::now() + COMMAND_STARTED);
-                self.viewers.typed(client);
-                self.terminal.dismiss_status();
-                self.take_effects(Instant::now(), false);
-            }
-        }
-        Ok(Reply::Done)
-    }
-
-    fn press(&mut self) -> Result<()> {
-        let output = self.drain(Vec::new())?;
-        self.take_output(&output)?;
-        while let Some(answer) = self.glances.pop_if(|_| !self.terminal.is_synchronizing()) {
-            let Some(program) = &self.program else { continue };
-            let sight = self.lookout.look(&mut self.terminal, &mut self.reporter).clone();
-            self.reporter.flush();
-            drop(answer.send(Glance::at(&mut self.terminal, program, sight, self.lookout.input_rules())));
-        }
-        while !self.terminal.is_synchronizing() && !self.presses.is_empty() {
-            let Press { inputs, job, sight, done } = self.presses.remove(0);
-            let has_terminal = self.pty().and_then(Pty::foreground) == Some(job);
-            let seen = self.lookout.look(&mut self.terminal, &mut self.reporter);
-            if has_terminal && sight.is_none_or(|sight| sight == *seen) {
-                match inputs.iter().try_for_each(|input| self.take_input(input, None).map(drop)) {
-                    Ok(()) => drop(done.send(())),
-                    Err(error) => tracing::warn!("cannot type for an agent: {error:#}"),
-                }
-            } else {
-                // Whoever learns of the refusal then knows its cause too.
-                self.reporter.flush();
             }
         }
         Ok(())
