@@ -31,6 +31,10 @@ pub enum Target {
     /// The arrow that hides or shows a pane's child records.
     Fold(PaneId),
     Session(SessionId),
+    /// The arrow that hides or shows a team's members.
+    FoldTeam(SessionId),
+    /// Closes the first-run screen.
+    EndGreeting,
     Workspace(WorkspaceId),
     NewSessionIn(WorkspaceId),
     /// The panes that are in no session.
@@ -62,6 +66,8 @@ pub enum Target {
     /// A session's row in the overview, and its box.
     Listed(SessionId),
     Mark(SessionId),
+    /// A row of the list of profiles, or of one profile's parts.
+    Part(usize),
     Item {
         item: usize,
         folds: bool,
@@ -86,4 +92,19 @@ pub enum Command {
     FoldAll,
     Step { older: bool },
     ReadNext,
+    Profile(ProfileCommand),
+}
+
+/// In the list of profiles, `New` and `Delete` are for a profile. In its form they are for a role or a pane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProfileCommand {
+    New,
+    Delete,
+    Edit,
+    Duplicate,
+    Start,
+    Trust,
+    AddPane,
+    PutBack,
+    Move(isize),
 }

@@ -23,6 +23,7 @@ fn opened(untrusted: Option<&str>) -> Rig {
 fn look(rig: &mut Rig, untrusted: Option<&str>) {
     rig.answer("Agent(Offers", Ok(services::offers()));
     rig.answer("Session(Survey", Ok(services::survey(untrusted)));
+    rig.list_profiles(super::teams::profiles());
 }
 
 fn created(id: u32) -> Result<Reply, String> {
@@ -96,7 +97,7 @@ fn a_set_up_command_is_seen_before_the_launch_and_trusted_only_as_it_was_seen() 
 #[test]
 fn options_are_chosen_by_keys_and_a_bypass_is_chosen_for_one_launch() {
     let mut rig = opened(None);
-    rig.press("a tab tab left enter");
+    rig.press("a tab tab tab left enter");
     assert!(rig.shows("Fetch it") && rig.unanswered.is_empty());
     rig.press("right tab b i g enter tab left");
     assert!(!rig.shows("yolo"), "no step leads round to the last mode");

@@ -8,10 +8,12 @@ mod input;
 mod launching;
 mod order;
 mod pages;
+mod profiles;
 mod random;
 mod reading;
 mod services;
 mod sessions;
+mod teams;
 mod wall;
 mod writing;
 
@@ -195,7 +197,7 @@ impl Rig {
             }
             Request::ClosePanes { force: false, .. } => result = Ok(Reply::Busy(vec!["sh".into()])),
             Request::ClosePanes { panes, .. } => panes.into_iter().for_each(|pane| self.close(pane)),
-            Request::Session(_) | Request::Agent(_) | Request::Mail(_) | Request::Bus(..)
+            Request::Session(_) | Request::Agent(_) | Request::Mail(_) | Request::Bus(..) | Request::Team(_)
                 if let Some(ticket) = ticket =>
             {
                 self.effects.push(effect);

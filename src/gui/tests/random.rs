@@ -17,11 +17,13 @@ use crate::model::pane::{State, Status};
 use crate::model::session::{Phase, Session};
 use crate::protocol::{
     AgentRequest, BusRequest, Event, MailRequest, Reply, Request, ServerMessage, SessionReply, SessionRequest,
+    TeamReply, TeamRequest,
 };
 
 const KEYS: &str = "enter escape tab up down left right home end pageup backspace space e l v shift+v ctrl+v w b g \
                     shift+g shift+4 / y 1 ctrl+; shift+left alt+up ctrl+down shift+enter shift+tab \
-                    shift+2 z minus = n m t r d c [ ] ctrl+a ctrl+k ctrl+o ctrl+r ctrl+c pagedown";
+                    shift+2 z minus = n m t r d c [ ] ctrl+a ctrl+k ctrl+o ctrl+r ctrl+c pagedown \
+                    ctrl+n ctrl+t ctrl+d ctrl+b ctrl+y";
 const OUTPUT: [&str; 8] = [
     "\x1b[?1049h",
     "\x1b[?1049l",
@@ -32,7 +34,11 @@ const OUTPUT: [&str; 8] = [
     "\x1b]133;A\x07$ 漢字 👩‍🚀 e\u{301} https://example.com/a/long/address/that/wraps/in/a/narrow/pane\r\n",
     "\x1b]8;;https://example.com\x1b\\link\x1b]8;;\x1b\\",
 ];
-const SHEETS: [Action; 9] = [
+const SHEETS: &[Action] = &[
+    Action::NewTeam,
+    Action::Profiles,
+    Action::AddMember,
+    Action::SwapMember,
     Action::Board,
     Action::Mailbox,
     Action::BroadcastTab,
@@ -82,7 +88,7 @@ fn step(rig: &mut Rig, random: &mut Rng, size: &mut Size) {
         (21, Some(pane)) => rig.feed(pane, &numbered(0..random.u32(..700))),
         (22, Some(pane)) => rig.describe(pane, &"שלום 👩‍🚀 title ".repeat(random.usize(..4)), Status::default()),
         (23, Some(pane)) if random.u8(..4) == 0 => rig.close(pane),
-        (24 | 25, _) => workbench.run(random.choice(SHEETS).unwrap()),
+        (24 | 25, _) => workbench.run(*random.choice(SHEETS).unwrap()),
         (26, _) => workbench.commit("漢 @é\n👩‍🚀 words ".repeat(random.usize(..40))),
         (27, Some(pane)) => {
             let prompt = random.bool().then(|| services::permission(random.u64(..4), &numbered(0..random.u32(..60))));
@@ -98,6 +104,7 @@ fn step(rig: &mut Rig, random: &mut Rng, size: &mut Size) {
             let make = if random.bool() { session } else { bus::team };
             rig.event(Event::Sessions(vec![Session { phase, pinned, ..make(random.u32(1..6), "Task") }]));
         }
+        (29, _) if random.bool() => rig.event(Event::Sessions(vec![super::teams::team(random.u32(1..5))])),
         (29, _) => rig.event(Event::SessionGone(SessionId(random.u32(1..9)))),
         (30.., _) if !rig.unanswered.is_empty() => answer(rig, random),
         _ => {}
@@ -119,6 +126,7 @@ fn answer(rig: &mut Rig, random: &mut Rng) {
             services::tail(random.usize(..30), services::conversation(random.usize(..10)), random.u64(..))
         }
         Request::Bus(_, BusRequest::Look { .. }) => bus::any_view(random),
+        Request::Team(TeamRequest::Profiles(_)) => Reply::Team(TeamReply::Profiles(super::teams::profiles())),
         _ => Reply::Done,
     };
     let result = if random.u8(..6) == 0 { Err("refused".into()) } else { Ok(reply) };

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use strum::IntoEnumIterator;
 
 use super::bus::mailbox::Recipients;
-use super::launcher::Setting;
+use super::fields::Setting;
 use super::{action_label, sessions, state, words};
 use crate::base::{PaneId, SessionId, WorkspaceId};
 use crate::client::Mirror;
@@ -36,8 +36,8 @@ pub enum Choice {
     Keymap(String),
     Link(String),
     Approvals(Vec<SessionId>, Option<Level>),
-    /// For the new-session form.
-    Launch(Setting),
+    /// For the form on view.
+    Setting(Setting),
     /// Opens a workspace of these folders.
     Open(Vec<String>),
     /// Asks for one more beside these.
@@ -75,7 +75,7 @@ impl Choice {
             Self::Link(_) => message!("palette-links"),
             Self::Team(..) | Self::Recipients(..) | Self::Broadcast(..) => return None,
             Self::Complete(_) => message!("palette-folders"),
-            Self::Workspace(..) | Self::Approvals(..) | Self::Launch(_) | Self::Open(_) | Self::AnotherFolder(_) => {
+            Self::Workspace(..) | Self::Approvals(..) | Self::Setting(_) | Self::Open(_) | Self::AnotherFolder(_) => {
                 return None;
             }
         })
@@ -94,10 +94,8 @@ pub fn everything(mirror: &Mirror) -> Vec<Candidate> {
         Candidate::new(Choice::Session(session.id), [session.title(), &words::site(session), workspace].join(DETAIL))
     });
     // A session stands for its only agent.
-    let is_only_agent = |pane: &PaneInfo| {
-        sessions::of_pane(mirror, pane)
-            .is_some_and(|session| matches!(&session.members[..], [one] if one.pane == pane.id))
-    };
+    let is_only_agent =
+        |pane: &PaneInfo| sessions::of_pane(mirror, pane).is_some_and(|session| sessions::stands_for(session, pane.id));
     let panes = mirror.panes.values().filter(|each| !is_only_agent(each)).map(|each| pane(mirror, each));
     commands.chain(open).chain(panes).collect()
 }

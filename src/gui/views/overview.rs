@@ -48,7 +48,8 @@ pub fn actions(mirror: &Mirror, ids: &[SessionId]) -> Vec<Action> {
         (Action::PinSession, open),
         (Action::RenameSession, one),
         (Action::SetApprovals, present),
-        (Action::AddAgent, one && open),
+        (Action::AddAgent, one && open && !any(|it| it.team.is_some())),
+        (Action::AddMember, one && open && any(|it| it.team.is_some())),
         (Action::SwitchWorktree, one && open),
         (Action::InterruptSession, open),
         (Action::SleepSession, open),
@@ -202,7 +203,12 @@ fn agents(session: &Session) -> String {
         let parts = [Some(&choice.agent), choice.model.as_ref(), choice.effort.as_ref(), choice.mode.as_ref()];
         parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" ")
     });
-    names.collect::<Vec<_>>().join(", ")
+    // Replicas would say the same many times.
+    let mut counts = std::collections::BTreeMap::<String, usize>::new();
+    names.for_each(|name| *counts.entry(name).or_default() += 1);
+    let counted = counts.into_iter().map(|(name, count)| if count == 1 { name } else { format!("{name} ×{count}") });
+    let profile = session.team.as_ref().map(|team| message!("sessions-team", profile = &team.profile));
+    profile.into_iter().chain(counted).collect::<Vec<_>>().join(", ")
 }
 
 fn matches(mirror: &Mirror, session: &Session, filter: &str) -> bool {

@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::{state, words};
-use crate::base::{SessionId, WorkspaceId};
+use crate::base::{PaneId, SessionId, WorkspaceId};
 use crate::client::Mirror;
 use crate::config::Theme;
 use crate::gui::widgets::icon::Icon;
@@ -13,7 +13,7 @@ use crate::gui::widgets::painter::Label;
 use crate::message;
 use crate::model::color::Rgb;
 use crate::model::pane::{Exit, PaneInfo, State};
-use crate::model::session::{Checkout, Phase, Session};
+use crate::model::session::{Checkout, Member, Phase, Session};
 
 pub fn current(mirror: &Mirror) -> Option<&Session> {
     mirror.sessions.get(&mirror.desk.as_ref()?.session?)
@@ -21,6 +21,20 @@ pub fn current(mirror: &Mirror) -> Option<&Session> {
 
 pub fn of_pane<'mirror>(mirror: &'mirror Mirror, pane: &PaneInfo) -> Option<&'mirror Session> {
     mirror.sessions.get(&pane.session?)
+}
+
+/// Whether the pane has its only agent. In a team, each member goes by its own name.
+pub fn stands_for(session: &Session, pane: PaneId) -> bool {
+    session.team.is_none() && matches!(&session.members[..], [one] if one.pane == pane)
+}
+
+pub fn leads(session: &Session, pane: PaneId) -> bool {
+    session.team.as_ref().is_some_and(|team| team.lead == pane)
+}
+
+/// In a team, the lead.
+pub fn first_member(session: &Session) -> Option<&Member> {
+    session.team.as_ref().and_then(|team| session.member(team.lead)).or(session.members.first())
 }
 
 pub fn workspace_name(mirror: &Mirror, workspace: WorkspaceId) -> &str {

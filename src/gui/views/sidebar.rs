@@ -1,11 +1,11 @@
 //! Those that need a person, each workspace's sessions, and the panes that are in none. One line each.
 
 use accesskit::Role;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
-use super::{Context, action_label, bars, sessions, state, words};
-use crate::base::PaneId;
+use super::{Context, action_label, bars, sessions, state, welcome, words};
 use crate::base::geometry::{Direction, Rect};
+use crate::base::{PaneId, SessionId};
 use crate::client::Mirror;
 use crate::config::Theme;
 use crate::gui::target::Target;
@@ -16,17 +16,21 @@ use crate::message;
 use crate::model::action::Action;
 use crate::model::layout::Desk;
 use crate::model::pane::{PaneInfo, State, StatusRecord};
-use crate::model::session::{Phase, Session, Workspace};
+use crate::model::session::{Member, Phase, Session, Workspace};
 
 const ROW_HEIGHT: f32 = 26.0;
 /// Of the sidebar's height, so that the sessions keep the rest.
 const NEEDS_SHARE: i32 = 3;
+/// A larger team would push the other sessions out of view, so it unfolds only when asked to.
+const SMALL_TEAM: usize = 12;
 
 #[derive(Default)]
 pub struct Sidebar {
     pub list: List,
     /// Panes whose child records are hidden.
     pub folded: HashSet<PaneId>,
+    /// The teams that the user has unfolded or folded.
+    unfolded: HashMap<SessionId, bool>,
 }
 
 /// Costs next to nothing, since only the rows on view become entries.
@@ -37,6 +41,8 @@ enum Row<'mirror> {
     Worktree(&'mirror Session),
     Session(&'mirror Session, u8),
     Pane(&'mirror PaneInfo, u8),
+    /// Of a team that is not loaded, and so has no panes.
+    Member(&'mirror Session, &'mirror Member, u8),
     Child(PaneId, &'mirror StatusRecord, u8),
     Heading(String, usize, Option<Target>),
     Action(Action, Icon, String),
@@ -69,7 +75,19 @@ fn heading(title: &str, count: usize, target: Option<Target>, theme: &Theme) -> 
     Entry { trailing: Some(Label::new(count.to_string(), theme.dim)), target, ..Entry::heading(title, theme.dim) }
 }
 
+fn lead_mark(target: Target) -> (Icon, Target, String) {
+    (Icon::Crown, target, message!("field-lead"))
+}
+
 impl Sidebar {
+    fn is_unfolded(&self, team: &Session, current: Option<SessionId>) -> bool {
+        self.unfolded.get(&team.id).copied().unwrap_or(current == Some(team.id) && team.members.len() <= SMALL_TEAM)
+    }
+
+    pub fn fold_team(&mut self, team: &Session, current: Option<SessionId>) {
+        self.unfolded.insert(team.id, !self.is_unfolded(team, current));
+    }
+
     pub fn paint(&mut self, painter: &mut Painter<'_>, mut area: Rect, context: &Context<'_>, desk: &Desk) {
         painter.region(area, Target::Sidebar, Role::Tree, message!("sidebar"));
         paint_needs(painter, &mut area, context);
@@ -80,7 +98,7 @@ impl Sidebar {
             _ => false,
         };
         for (index, rect) in self.list.rows(painter, area, ROW_HEIGHT, rows.len(), rows.iter().position(is_chosen)) {
-            let entry = self.entry(&rows[index], context.mirror, painter.theme);
+            let entry = self.entry(&rows[index], context.mirror, desk, painter.theme);
             list::paint_entry(painter, rect, Role::TreeItem, &Entry { chosen: is_chosen(&rows[index]), ..entry });
         }
     }
@@ -96,7 +114,9 @@ impl Sidebar {
                 rows.extend(group.first().filter(|_| depth > 0).map(|first| Row::Worktree(first)));
                 for session in group {
                     rows.push(Row::Session(session, depth));
-                    if desk.session == Some(session.id) {
+                    if session.team.is_some() {
+                        self.add_team(&mut rows, session, mirror, desk, depth + 1);
+                    } else if desk.session == Some(session.id) {
                         let mut panes = desk.panes();
                         panes.sort_by_key(|pane| (session.member(*pane).is_none(), *pane));
                         self.add_panes(&mut rows, panes.iter().filter_map(|pane| mirror.panes.get(pane)), depth + 1);
@@ -110,7 +130,12 @@ impl Sidebar {
         }
         if mirror.workspaces.is_empty() {
             rows.push(Row::Heading(message!("sessions-title"), 0, None));
-            rows.push(Row::Action(Action::NewSession, Icon::Plus, message!("launch-title")));
+        }
+        if mirror.sessions.is_empty() {
+            // Each workspace offers the first of these itself.
+            let steps = welcome::steps().into_iter().skip(usize::from(!mirror.workspaces.is_empty()));
+            let steps = steps.chain([(Action::Welcome, Icon::Question, action_label(Action::Welcome))]);
+            rows.extend(steps.map(|(action, icon, text)| Row::Action(action, icon, text)));
         }
         let mut loose: Vec<_> = mirror.panes.values().filter(|pane| pane.session.is_none()).collect();
         for tab in desk.tabs.iter().filter(|_| desk.session.is_none()) {
@@ -131,6 +156,31 @@ impl Sidebar {
         rows
     }
 
+    /// The lead, the other members, and then the panes that are none.
+    fn add_team<'mirror>(
+        &self,
+        rows: &mut Vec<Row<'mirror>>,
+        team: &'mirror Session,
+        mirror: &'mirror Mirror,
+        desk: &Desk,
+        depth: u8,
+    ) {
+        if !self.is_unfolded(team, desk.session) {
+            return;
+        }
+        let mut members: Vec<_> = team.members.iter().collect();
+        members.sort_by_key(|member| !sessions::leads(team, member.pane));
+        for member in members {
+            match mirror.panes.get(&member.pane) {
+                Some(pane) => self.add_panes(rows, std::iter::once(pane), depth),
+                None => rows.push(Row::Member(team, member, depth)),
+            }
+        }
+        let members: HashSet<_> = team.members.iter().map(|member| member.pane).collect();
+        let others = mirror.panes.values().filter(|pane| pane.session == Some(team.id) && !members.contains(&pane.id));
+        self.add_panes(rows, others, depth);
+    }
+
     fn add_panes<'mirror>(
         &self,
         rows: &mut Vec<Row<'mirror>>,
@@ -145,7 +195,7 @@ impl Sidebar {
         }
     }
 
-    fn entry(&self, row: &Row<'_>, mirror: &Mirror, theme: &Theme) -> Entry {
+    fn entry(&self, row: &Row<'_>, mirror: &Mirror, desk: &Desk, theme: &Theme) -> Entry {
         let quiet = |text: String, icon, target| Entry {
             icon: Some((icon, theme.dim)),
             ..Entry::new(Label::new(text, theme.dim), target)
@@ -160,18 +210,41 @@ impl Sidebar {
                 quiet(message!("launch-title"), Icon::Plus, Target::NewSessionIn(workspace.id))
             }
             Row::Worktree(first) => Entry { target: None, ..quiet(words::site(first), Icon::Branch, Target::Panel) },
-            Row::Session(session, depth) => Entry {
-                icon: Some(sessions::icon(mirror, session, theme)),
-                trailing: sessions::remark(mirror, session, theme),
-                button: session.pinned.then(|| (Icon::Pin, Target::Session(session.id), session.title().to_owned())),
+            Row::Session(session, depth) => {
+                let (target, count) = (Target::Session(session.id), session.members.len());
+                let mut entry = Entry {
+                    icon: Some(sessions::icon(mirror, session, theme)),
+                    trailing: sessions::remark(mirror, session, theme),
+                    button: session.pinned.then(|| (Icon::Pin, target, session.title().to_owned())),
+                    depth,
+                    ..Entry::new(Label::new(session.title(), theme.text), target)
+                };
+                if session.team.is_some() {
+                    let arrow =
+                        if self.is_unfolded(session, desk.session) { Direction::Down } else { Direction::Right };
+                    let name = message!("sidebar-fold-team", count = count);
+                    entry.button = Some((Icon::Chevron(arrow), Target::FoldTeam(session.id), name));
+                    entry.trailing = Some(match entry.trailing {
+                        Some(remark) => remark.followed_by(&format!(" · {count}")),
+                        None => Label::new(count.to_string(), theme.dim),
+                    });
+                }
+                entry
+            }
+            Row::Member(team, member, depth) => Entry {
+                detail: Some(Label::new(&member.choice.agent, theme.dim)),
+                button: sessions::leads(team, member.pane).then(|| lead_mark(Target::SidebarPane(member.pane))),
                 depth,
-                ..Entry::new(Label::new(session.title(), theme.text), Target::Session(session.id))
+                ..quiet(member.name.clone(), Icon::Pause, Target::SidebarPane(member.pane))
             },
             Row::Pane(pane, depth) => {
                 let arrow = if self.folded.contains(&pane.id) { Direction::Right } else { Direction::Down };
                 let folds = pane.exit.is_none() && !pane.status.children.is_empty();
                 let button = folds.then(|| (Icon::Chevron(arrow), Target::Fold(pane.id), message!("sidebar-fold")));
-                Entry { button, depth, ..pane_entry(mirror, pane, theme, Target::SidebarPane(pane.id)) }
+                let target = Target::SidebarPane(pane.id);
+                let leads = sessions::of_pane(mirror, pane).is_some_and(|session| sessions::leads(session, pane.id));
+                let button = button.or_else(|| leads.then(|| lead_mark(target)));
+                Entry { button, depth, ..pane_entry(mirror, pane, theme, target) }
             }
             Row::Child(pane, child, depth) => {
                 let name = child.title.as_ref().or(child.message.as_ref()).unwrap_or(&child.id);

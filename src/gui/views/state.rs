@@ -1,6 +1,7 @@
 //! How a pane's state looks: a shape, a colour and a word.
 
 use super::{sessions, words};
+use crate::base::PaneId;
 use crate::client::Mirror;
 use crate::config::Theme;
 use crate::gui::widgets::icon::Icon;
@@ -8,6 +9,7 @@ use crate::message;
 use crate::model::agent::{Prompt, Trouble};
 use crate::model::color::Rgb;
 use crate::model::pane::{Exit, Need, PaneInfo, State, StatusRecord};
+use crate::model::session::Session;
 
 pub fn icon(state: State, theme: &Theme) -> (Icon, Rgb) {
     match state {
@@ -106,11 +108,11 @@ pub fn names<'mirror>(mirror: &'mirror Mirror, pane: &'mirror PaneInfo) -> (&'mi
 /// Its name among the panes of all sessions.
 pub fn who(mirror: &Mirror, pane: &PaneInfo) -> String {
     let (name, _) = names(mirror, pane);
-    match sessions::of_pane(mirror, pane) {
-        Some(session) if session.members.len() == 1 && session.member(pane.id).is_some() => session.title().into(),
-        Some(session) => format!("{name} · {}", session.title()),
-        None => name.into(),
-    }
+    sessions::of_pane(mirror, pane).map_or_else(|| name.into(), |session| among_all(session, name, pane.id))
+}
+
+pub fn among_all(session: &Session, name: &str, pane: PaneId) -> String {
+    if sessions::stands_for(session, pane) { session.title().into() } else { format!("{name} · {}", session.title()) }
 }
 
 /// The state that a group of panes shows: the one that most wants a look.

@@ -3,19 +3,21 @@
 use accesskit::Role;
 
 use super::broadcast::Share;
-use super::{Context, action_label, state, words};
+use super::{Context, action_label, sessions, state, words};
 use crate::base::geometry::{Direction, Rect};
+use crate::client::Mirror;
 use crate::gui::target::Target;
 use crate::gui::terminal::reader::Reader;
-use crate::gui::widgets::button::icon_button;
+use crate::gui::widgets::button::{Button, icon_button};
 use crate::gui::widgets::icon::{self, Icon};
 use crate::gui::widgets::painter::{Label, Painter, SMALL};
 use crate::gui::widgets::scrollbar::{self, Extent};
+use crate::gui::widgets::sheet;
 use crate::message;
 use crate::model::action::Action;
 use crate::model::agent::{AgentInfo, Trouble};
-use crate::model::layout::Viewport;
-use crate::model::pane::{PaneInfo, State};
+use crate::model::layout::{Tile, Viewport};
+use crate::model::pane::{Exit, PaneInfo, State};
 use crate::model::screen::Header;
 
 pub const RADIUS: f32 = 8.0;
@@ -43,6 +45,35 @@ pub fn scroll_extent(reader: &Reader, header: &Header) -> Extent {
         total: header.top - header.oldest + visible,
         visible,
         offset: reader.first(header).saturating_sub(header.oldest),
+    }
+}
+
+/// Whether it is a member on the bus whose agent does not run.
+fn starts_for_mail(mirror: &Mirror, pane: &PaneInfo) -> bool {
+    let on_bus = sessions::of_pane(mirror, pane).filter(|session| session.bus_team().is_some());
+    pane.exit == Some(Exit::Asleep) && on_bus.is_some_and(|session| session.member(pane.id).is_some())
+}
+
+/// Says why a lazy member's tile is empty. It lies above the cells.
+pub fn paint_waiting(painter: &mut Painter<'_>, tiles: &[Tile], viewport: &Viewport, mirror: &Mirror) {
+    let (theme, mut raised) = (painter.theme, false);
+    for tile in tiles {
+        let Some(pane) = mirror.panes.get(&tile.pane).filter(|pane| starts_for_mail(mirror, pane)) else { continue };
+        let member = sessions::of_pane(mirror, pane).and_then(|session| session.member(pane.id));
+        let (content, height) = (viewport.content(tile.frame), painter.pixels(58.0));
+        if member.is_none_or(|member| !member.seat.lazy || member.conversation.is_some()) || content.height < height {
+            continue;
+        }
+        (!std::mem::replace(&mut raised, true)).then(|| painter.raise());
+        painter.clipped(content, |painter| {
+            let mut room = content.centred(content.width, height);
+            let line = painter.cut(&mut room, Direction::Up, 22.0);
+            painter.label_centred(line, &Label::new(message!("member-lazy"), theme.dim));
+            let (key, target) = (message!("key-enter"), Target::PaneAction(pane.id, Action::WakeAgent));
+            let key = (mirror.focused() == Some(pane.id)).then_some(key);
+            let row = painter.cut(&mut room, Direction::Down, 28.0);
+            sheet::paint_centred(painter, row, &[Button::plain(theme, message!("member-start"), key, target)]);
+        });
     }
 }
 
@@ -123,6 +154,14 @@ impl TileView<'_> {
         let ink = if self.focused { theme.text } else { theme.text.mix(theme.dim, 0.4) };
         let (name, program) = state::names(self.context.mirror, pane);
         painter.label(&mut room, Direction::Left, &Label::new(name, ink).strong(), 0.0);
+        let session = sessions::of_pane(self.context.mirror, pane);
+        if session.is_some_and(|session| sessions::leads(session, pane.id)) {
+            room.width += kept;
+            let slot = painter.cut(&mut room, Direction::Left, 20.0);
+            room.width -= kept;
+            painter.region(slot, Target::Title(pane.id), Role::Image, message!("field-lead"));
+            icon::paint(painter, Rect { x: slot.x + painter.pixels(2.0), ..slot }, Icon::Crown, theme.accent);
+        }
         let program = Label::new(program, theme.dim);
         if !program.text().is_empty() && painter.width(&program) + painter.pixels(8.0) <= room.width {
             painter.cut(&mut room, Direction::Left, 8.0);
@@ -131,6 +170,15 @@ impl TileView<'_> {
         room.width += kept;
         painter.cut(&mut room, Direction::Left, 9.0);
         painter.label(&mut room, Direction::Left, &word, 9.0);
+        let own = session.and_then(|session| session.member(pane.id)?.seat.checkouts.first()?.branch.as_ref());
+        if let Some(branch) = own.filter(|_| room.width > painter.pixels(70.0)) {
+            let branch = Label::new(branch, theme.dim).size(SMALL);
+            let most = (room.width / 2).max(painter.pixels(150.0));
+            let mut slot = room.cut(Direction::Right, most.min(painter.width(&branch) + painter.pixels(16.0)));
+            icon::paint_in(painter, &mut slot, Icon::Branch, theme.dim, 4.0);
+            painter.label(&mut slot, Direction::Left, &branch, 0.0);
+            painter.cut(&mut room, Direction::Right, 8.0);
+        }
         let (detail, action) = self.detail();
         self.paint_link(painter, &mut room, Direction::Left, Label::new(detail, theme.dim), action);
         let folder = Label::new(state::folder_name(pane), theme.dim).size(SMALL);
@@ -143,6 +191,7 @@ impl TileView<'_> {
     fn detail(&self) -> (String, Option<Action>) {
         let pane = self.pane;
         match (state::trouble(pane), state::prompt(pane)) {
+            _ if starts_for_mail(self.context.mirror, pane) => (message!("exit-hint-mail"), Some(Action::WakeAgent)),
             _ if pane.exit.is_some() && state::wakes(self.context.mirror, pane) => {
                 (message!("exit-hint-wake"), Some(Action::WakeAgent))
             }

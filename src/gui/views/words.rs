@@ -1,7 +1,10 @@
 //! Short ways to say how long, how much and where.
 
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::Duration;
+
+use regex::{Captures, Regex};
 
 use crate::base::Time;
 use crate::message;
@@ -95,6 +98,27 @@ pub fn approvals(configured: Level) -> [(Option<Level>, String, String); 4] {
         (Some(Level::Safe), level(Level::Safe), message!("level-safe-means")),
         (Some(Level::Full), level(Level::Full), message!("level-full-means")),
     ]
+}
+
+/// What cannot be seen, looks like a blank without being one, or reorders the text around it.
+static HIDING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"[\p{Other}\p{Separator}\p{Default_Ignorable_Code_Point}\u2800--[ \n\t]]").expect("it is a pattern")
+});
+
+pub fn hides_something(text: &str) -> bool {
+    HIDING.is_match(&text.replace("\r\n", "\n"))
+}
+
+/// With the number of each such character in its place.
+pub fn spelled_out(text: &str) -> String {
+    let number = |found: &Captures<'_>| format!("‹U+{:04X}›", found[0].chars().next().map_or(0, u32::from));
+    HIDING.replace_all(&text.replace("\r\n", "\n"), number).into_owned()
+}
+
+/// `name`, or else that with the first number that makes it none of the taken ones.
+pub fn free_name(name: &str, taken: &[String]) -> String {
+    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}{number}")));
+    names.find(|name| !taken.iter().any(|taken| taken.eq_ignore_ascii_case(name))).unwrap_or_default()
 }
 
 /// The start of a text, as one line.

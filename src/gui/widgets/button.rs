@@ -7,6 +7,7 @@ use super::painter::{CONTROL_RADIUS, Label, Painter, SMALL};
 use crate::base::geometry::{Direction, Rect};
 use crate::config::Theme;
 use crate::gui::target::Target;
+use crate::message;
 use crate::model::color::Rgb;
 
 /// Takes a small square off one side of the room.
@@ -44,6 +45,16 @@ impl Button {
     /// The one that stands out.
     pub fn filled(theme: &Theme, fill: Rgb, label: String, key: Option<String>, target: Target) -> Self {
         Self::colored((theme.window, fill), label, key, target)
+    }
+
+    /// What Enter does in a sheet.
+    pub fn accept(theme: &Theme, label: String) -> Self {
+        Self::filled(theme, theme.accent, label, Some(message!("key-enter")), Target::Button { accept: true })
+    }
+
+    /// What Esc does.
+    pub fn cancel(theme: &Theme, label: String) -> Self {
+        Self::plain(theme, label, Some(message!("key-escape")), Target::Button { accept: false })
     }
 
     pub fn colored((ink, fill): (Rgb, Rgb), label: String, key: Option<String>, target: Target) -> Self {

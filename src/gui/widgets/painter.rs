@@ -55,6 +55,10 @@ impl Label {
         Self { accents, ..self }
     }
 
+    pub fn followed_by(self, more: &str) -> Self {
+        Self { text: self.text + more, ..self }
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

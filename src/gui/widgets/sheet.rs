@@ -3,6 +3,7 @@
 use accesskit::Role;
 
 use super::button::{Button, icon_button};
+use super::document::Document;
 use super::icon::Icon;
 use super::painter::{Label, Painter, SMALL};
 use crate::base::geometry::{Direction, Rect};
@@ -18,6 +19,13 @@ pub fn place(painter: &Painter<'_>, width: f32, height: f32) -> Rect {
     let room = painter.inset(painter.window(), 16.0, 16.0);
     let rect = room.centred(painter.pixels(width).min(room.width), painter.pixels(height).min(room.height));
     Rect { y: rect.y.min(room.y + room.height / 8), ..rect }
+}
+
+/// The room for a sheet that holds only this text.
+pub fn place_around(painter: &mut Painter<'_>, document: &mut Document) -> Rect {
+    let frame = place(painter, 820.0, 900.0);
+    let height = painter.pixels(HEAD + FOOT + 14.0) + document.height(painter, frame.width - painter.pixels(8.0));
+    Rect { height: frame.height.min(height), ..frame }
 }
 
 /// Gives the room below the title.

@@ -69,10 +69,12 @@ impl Starting {
         // No program is started until it is certain that something can show it.
         let output = Output::find(&finished(self.instance)?, &window, event_loop.owned_display_handle())?;
         let viewport = stage.workbench.viewport();
+        let greets = matches!(self.opening, Opening::Resume(_));
         connection.call(Request::OpenWindow { opening: self.opening, viewport })?;
         for event in connection.take_events() {
             stage.workbench.receive(ServerMessage::Event(event));
         }
+        greets.then(|| stage.workbench.greet());
         let (daemon, receiver) = connection.split();
         let desktop = Desktop::start(&window, post.clone())?;
         std::thread::Builder::new().name("daemon".into()).spawn(move || listen(receiver, &post))?;

@@ -3,6 +3,7 @@
 use super::daemon::Pending;
 use super::modal::Modal;
 use super::sessions::Subject;
+use super::sheets::Sheet;
 use super::{Board, Effect, Mode, Workbench};
 use crate::base::PaneId;
 use crate::base::geometry::Direction::{Down, Left, Right, Up};
@@ -70,7 +71,20 @@ impl Workbench {
             Action::Board => self.show_page(Page::Board),
             Action::Mailbox => self.show_page(Page::Mailbox),
 
-            Action::NewSession => self.open_launcher(subject.workspace, None),
+            Action::NewSession | Action::NewTeam => self.begin_launch(subject.workspace, action == Action::NewTeam),
+            Action::Profiles => self.open_shelf(subject.workspace),
+            Action::Demo => self.start_demo(),
+            Action::Welcome => {
+                self.open_sheet(Sheet::Welcome);
+                self.ask_for_offers();
+            }
+            Action::AddMember
+            | Action::RestartMember
+            | Action::RestartMemberAfresh
+            | Action::SwapMember
+            | Action::MakeLead
+            | Action::RemoveMember
+            | Action::FoldTeam => self.act_on_member(&subject, action),
             Action::SwitchSession => {
                 self.open(Modal::Palette(Box::new(Palette::general(&self.mirror, "@"))));
                 subject.sessions.first().into_iter().for_each(|session| self.ask_for_sites(*session));

@@ -10,6 +10,7 @@ use std::time::Duration;
 use super::daemon::{Pending, Purpose};
 use super::modal::Modal;
 use super::replies::Wanted;
+use super::sheets::Sheet;
 use super::{Board, Workbench};
 use crate::base::PaneId;
 use crate::base::geometry::Point;
@@ -152,9 +153,11 @@ impl Workbench {
     /// Whether rows that the open list will get could change what it takes.
     fn is_completing(&self) -> bool {
         let picks_site = matches!(&self.modal, Some(Modal::Palette(palette)) if matches!(palette.kind, Kind::Open(_)));
+        let lists_profiles = matches!(self.sheets.stack.last(), Some(Sheet::Shelf));
         self.is_covered()
             && self.awaits(|wanted| {
                 matches!(wanted, Wanted::Folders | Wanted::Files(..))
+                    || (lists_profiles && matches!(wanted, Wanted::Profiles(_)))
                     || (picks_site && matches!(wanted, Wanted::Sites(_)))
             })
     }
@@ -176,7 +179,10 @@ impl Workbench {
             return;
         }
         let completes = |pending: &Pending| {
-            matches!(pending, Pending::Wanted(Wanted::Folders | Wanted::Files(..) | Wanted::Sites(_)))
+            matches!(
+                pending,
+                Pending::Wanted(Wanted::Folders | Wanted::Files(..) | Wanted::Sites(_) | Wanted::Profiles(_))
+            )
         };
         self.pending.retain(|_, pending| !holds_up_gestures(pending) && !completes(pending));
         self.gestures.retain(|gesture| match gesture {
@@ -193,8 +199,11 @@ impl Workbench {
 fn holds_up_gestures(pending: &Pending) -> bool {
     match pending {
         Pending::Desk | Pending::Close(_) | Pending::Paste(_) | Pending::Settings => true,
-        Pending::Wanted(wanted) => matches!(wanted, Wanted::Turn(_) | Wanted::TurnBack(_) | Wanted::Workspace(_)),
         Pending::Broadcast { .. } => false,
+        Pending::Wanted(wanted) => matches!(
+            wanted,
+            Wanted::Turn(_) | Wanted::TurnBack(_) | Wanted::Workspace(_) | Wanted::Saved(_) | Wanted::Consent(..)
+        ),
         // A paste may follow.
         Pending::Query { purpose, .. } => matches!(purpose, Purpose::Copy(Board::Clipboard)),
     }

@@ -53,7 +53,7 @@ fn may_repeat(action: Action) -> bool {
 /// These keys work in a sheet too.
 fn leads_on(action: Action) -> bool {
     use Action::*;
-    matches!(action, NewSession | Sessions | NeedsYou | Compose | Transcript | NextAttention)
+    matches!(action, NewSession | NewTeam | Sessions | NeedsYou | Compose | Transcript | NextAttention)
 }
 
 impl Workbench {
@@ -290,9 +290,10 @@ impl Workbench {
     }
 
     fn type_into(&mut self, pane: Option<PaneId>, input: Input) {
+        self.end_greeting();
         pane.or(self.focus()).into_iter().for_each(|pane| self.return_to_live_end(pane));
         // The daemon moves the focus to a session once it is made, and keys that are on their way must not follow.
-        let pane = pane.or(self.focus().filter(|_| !self.making().is_empty()));
+        let pane = pane.or(self.focus().filter(|_| !self.making().is_empty() || self.is_starting_demo()));
         self.send_input(pane, input);
     }
 

@@ -16,6 +16,7 @@ mod replies;
 mod sessions;
 mod settings;
 mod sheets;
+mod welcome;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -111,6 +112,8 @@ pub struct Workbench {
     sheets: Sheets,
     bus: Bus,
     broadcast: Broadcast,
+    /// Set while the first-run screen may show: how many rows the shell under it has written to.
+    greeting: Option<i32>,
     /// When something on the screen is next out of date by time alone.
     repaint: Option<Instant>,
     find: Option<Find>,
@@ -160,6 +163,7 @@ impl Workbench {
             sheets: Sheets::default(),
             bus: Bus::default(),
             broadcast: Broadcast::default(),
+            greeting: None,
             repaint: None,
             find: None,
             toasts: Toasts::default(),

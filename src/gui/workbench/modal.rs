@@ -8,6 +8,7 @@ use crate::base::{PaneId, SessionId, TaskId, WorkspaceId};
 use crate::config::Change;
 use crate::gui::views::choice::Choice;
 use crate::gui::views::palette::{Kind, Palette};
+use crate::gui::views::profiles::shelf::Row;
 use crate::gui::views::{action_keys, action_label, action_verb};
 use crate::gui::widgets::form::{Field, Form};
 use crate::gui::widgets::list::{self, List};
@@ -18,7 +19,7 @@ use crate::model::action::Action;
 use crate::model::input::{Chord, Key};
 use crate::model::layout::LayoutCommand;
 use crate::model::team::TaskStatus;
-use crate::protocol::{Request, SessionChange, SessionRequest};
+use crate::protocol::{MemberChange, Request, SessionChange, SessionRequest};
 
 pub enum Modal {
     Palette(Box<Palette>),
@@ -35,6 +36,8 @@ pub enum Question {
     RenameWorkspace(WorkspaceId),
     Purge(Vec<SessionId>),
     TaskStatus(SessionId, TaskId, TaskStatus),
+    RemoveMember(SessionId, PaneId),
+    DeleteProfile(Row),
     /// With what reads the form.
     Settings(fn(&Workbench, &Form) -> Result<Vec<Change>, String>),
 }
@@ -111,13 +114,13 @@ impl Workbench {
                 }
                 Some(Choice::Site(session, site)) => self.change(vec![session], SessionChange::Switch(site)),
                 Some(Choice::Approvals(sessions, level)) => self.change(sessions, SessionChange::Approvals(level)),
-                Some(Choice::Launch(setting)) => self.apply_setting(setting),
                 Some(Choice::Team(team, action)) => self.team_picked(team, action),
                 Some(Choice::Recipients(team, to)) => self.address_draft(team, to),
                 Some(Choice::Broadcast(pane, _)) => {
                     self.toggle_broadcast(pane);
                     self.pick_for_broadcast(&palette.field.text(), Some(pane));
                 }
+                Some(Choice::Setting(setting)) => self.apply_setting(setting),
                 Some(Choice::Open(folders)) => self.open_workspace(folders),
                 Some(Choice::AnotherFolder(folders)) => self.pick_folders(folders),
                 Some(Choice::Complete(text)) => {
@@ -145,6 +148,10 @@ impl Workbench {
                 self.modal = Some(Modal::Dialog(form, question));
             }
             Some(Modal::Dialog(_, Question::Purge(sessions))) => self.change(sessions, SessionChange::Purge),
+            Some(Modal::Dialog(_, Question::RemoveMember(session, pane))) => {
+                self.change_member(session, Some(pane), MemberChange::Remove(pane))
+            }
+            Some(Modal::Dialog(_, Question::DeleteProfile(row))) => self.delete_profile(row),
             Some(Modal::Dialog(form, Question::RenameSession(session))) => {
                 self.change(vec![session], SessionChange::Rename(name_in(&form)))
             }

@@ -48,6 +48,7 @@ impl Workbench {
                 self.query(pane, Purpose::Page, |_| query);
             }
         }
+        self.follow_greeting();
         // Output may have moved the text under the pointer.
         self.update_link();
         std::mem::take(&mut self.chrome_changed).then(|| self.paint(typesetter))
@@ -174,6 +175,8 @@ impl Workbench {
     }
 
     fn paint_overlays(&mut self, painter: &mut Painter<'_>, area: Rect) {
+        tile::paint_waiting(painter, &self.tiles, &self.plan.viewport, &self.mirror);
+        self.paint_greeting(painter);
         if let Some((landing, _)) = self.landing() {
             painter.raise();
             painter.wash(landing, tile::RADIUS, painter.theme.accent, 0.18);
@@ -256,6 +259,7 @@ impl Workbench {
             }
             (_, Some(Target::Page(page)), _) => (page.name(), action_keys(keymap, page.action()).unwrap_or_default()),
             _ => match &self.making()[..] {
+                [] if self.is_starting_demo() => (message!("mode-making"), message!("welcome-demo-starting")),
                 [] if self.is_changing_sessions() => (message!("sessions-busy"), String::new()),
                 [] => return self.page_hint(),
                 tasks => (message!("mode-making"), tasks.join(", ")),

@@ -3,13 +3,14 @@
 use super::Workbench;
 use super::bus::Asked;
 use super::daemon::Pending;
-use super::sheets::Sheet;
+use super::sheets::{Saving, Sheet};
 use crate::base::{PaneId, SessionId, WorkspaceId};
+use crate::gui::target::ProfileCommand;
 use crate::gui::widgets::document::{Block, Kind, Tone};
 use crate::message;
 use crate::model::layout::Desk;
 use crate::model::session::Draft;
-use crate::protocol::{AgentReply, MailReply, Reply, Request, SessionReply, SessionRequest};
+use crate::protocol::{AgentReply, MailReply, Reply, Request, SessionReply, SessionRequest, TeamReply, TeamRequest};
 
 pub enum Wanted {
     Offers,
@@ -39,6 +40,14 @@ pub enum Wanted {
         always: bool,
     },
     Reopen(SessionId),
+    Profiles(Option<WorkspaceId>),
+    Saved(Box<Saving>),
+    Deleted,
+    /// The `Trust` that was sent, and what follows it.
+    Consent(TeamRequest, ProfileCommand),
+    /// For the member form, with the member that it swaps.
+    Member(SessionId, Option<PaneId>),
+    Demo,
     Usage,
     Bus(Asked),
     Response {
@@ -100,13 +109,14 @@ impl Workbench {
         let workspace = |result: Result<_, _>| content!(result, Reply::Session(SessionReply::Workspace(id)) => id);
         let survey = |result: Result<_, _>| content!(result, Reply::Session(SessionReply::Survey(survey)) => survey);
         let paths = |result: Result<_, _>| content!(result, Reply::Session(SessionReply::Paths(paths)) => paths);
-        let notes = |reply| if let Reply::Session(SessionReply::Notes(notes)) = reply { notes } else { Vec::new() };
+        let notes = |reply| match reply {
+            Reply::Session(SessionReply::Notes(notes)) | Reply::Team(TeamReply::Notes(notes)) => notes,
+            _ => Vec::new(),
+        };
         match wanted {
             Wanted::Offers => match content!(result, Reply::Agent(AgentReply::Offers(offers)) => offers) {
-                Ok(offers) => {
-                    self.sheets.launcher.set_offers(offers, &self.mirror);
-                    self.launch_if_eager();
-                }
+                Ok(offers) => self.offers_came(offers),
+                Err(cause) if !self.sheets.is_launching() => return Err(cause),
                 Err(cause) => self.refuse_launch(cause),
             },
             Wanted::DefaultWorkspace { known } => self.default_workspace_came(&known, workspace(result)),
@@ -135,6 +145,14 @@ impl Workbench {
                 self.reopened(session);
             }
             Wanted::Bus(asked) => self.bus_answered(asked, result),
+            Wanted::Profiles(workspace) => {
+                self.profiles_came(workspace, content!(result, Reply::Team(TeamReply::Profiles(all)) => all))
+            }
+            Wanted::Saved(saving) => self.profile_saved(*saving, result.err()),
+            Wanted::Deleted => self.profile_deleted(result.map(drop))?,
+            Wanted::Consent(request, then) => self.consent_came(&request, then, result.map(drop))?,
+            Wanted::Member(session, swaps) => self.member_changed((session, swaps), result.map(notes))?,
+            Wanted::Demo => drop(result?),
             Wanted::Usage => self.usage_came(content!(result, Reply::Session(SessionReply::Usage(usage)) => usage)),
             Wanted::Response { pane, prompt } => {
                 result.err().into_iter().for_each(|cause| self.response_refused(pane, prompt, cause))
@@ -167,7 +185,7 @@ impl Workbench {
         Ok(())
     }
 
-    fn tell(&mut self, title: String, always: bool, notes: &[String]) {
+    pub(super) fn tell(&mut self, title: String, always: bool, notes: &[String]) {
         if always || !notes.is_empty() {
             self.inform(title, notes.join("\n"));
         }

@@ -38,9 +38,7 @@ impl Workbench {
             Some(Sheet::Inbox(inbox)) => inbox.pane,
             Some(Sheet::Transcript(transcript)) => Some(transcript.pane),
             Some(Sheet::Composer(pane)) => Some(*pane),
-            Some(Sheet::Launcher | Sheet::Text(..) | Sheet::Task(_) | Sheet::TaskForm(_)) | None => {
-                return self.page_subject();
-            }
+            _ => return self.page_subject(),
         };
         Subject { pane, ..Subject::default() }
     }
@@ -54,7 +52,8 @@ impl Workbench {
     }
 
     pub(super) fn who(&self, pane: PaneId) -> String {
-        let unloaded = || self.member(pane).map(|(session, _)| session.title().to_owned()).unwrap_or_default();
+        let unloaded =
+            || self.member(pane).map(|(session, it)| state::among_all(session, &it.name, pane)).unwrap_or_default();
         self.mirror.panes.get(&pane).map_or_else(unloaded, |pane| state::who(&self.mirror, pane))
     }
 
@@ -65,12 +64,12 @@ impl Workbench {
         }
     }
 
-    /// The pane if it has an agent, or else the session's first.
+    /// The pane if it has an agent, or else the session's first or its lead.
     fn agent_of(&self, subject: &Subject) -> Option<PaneId> {
         let has_agent = |pane: &PaneId| {
             self.mirror.panes.get(pane).is_some_and(|pane| pane.agent.is_some()) || self.member(*pane).is_some()
         };
-        let first = || Some(self.mirror.sessions.get(subject.sessions.first()?)?.members.first()?.pane);
+        let first = || Some(sessions::first_member(self.mirror.sessions.get(subject.sessions.first()?)?)?.pane);
         subject.pane.filter(has_agent).or_else(first)
     }
 
@@ -163,9 +162,10 @@ impl Workbench {
                 let choice = |level| Choice::Approvals(present.clone(), level);
                 let levels = words::approvals(self.mirror.settings.approvals.level);
                 let levels = levels.map(|(level, name, meaning)| Candidate::new(choice(level), name).note(meaning));
-                let picker = Palette::new(Kind::Picker, message!("launch-approvals"), "", levels.into());
+                let picker = Palette::new(Kind::Picker, message!("field-approvals"), "", levels.into());
                 return self.open(Modal::Palette(Box::new(picker.starting_at(&choice(first.approvals)))));
             }
+            Action::AddAgent if first.team.is_some() => return self.open_member_form(first.id, None),
             Action::AddAgent => return self.open_launcher(None, Some(first.id)),
             Action::SwitchWorktree => return self.pick_site(first.id),
             _ => return,

@@ -35,7 +35,7 @@ impl Workbench {
                 &settings.terminal.scrollback.to_string(),
                 message!("settings-scrollback-placeholder"),
             ),
-            Field::choice(message!("launch-approvals"), &levels, &words::level(settings.approvals.level)),
+            Field::choice(message!("field-approvals"), &levels, &words::level(settings.approvals.level)),
             Field::text(
                 message!("settings-sleep"),
                 &Some(sessions.sleep_after).filter(|minutes| *minutes > 0).map(|it| it.to_string()).unwrap_or_default(),

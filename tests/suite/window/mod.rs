@@ -5,6 +5,7 @@ mod input;
 mod lifetime;
 mod real_session;
 mod sessions;
+mod teams;
 mod wall;
 
 use muster::base::PaneId;

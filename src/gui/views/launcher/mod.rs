@@ -5,47 +5,19 @@ mod paint;
 use std::path::PathBuf;
 
 use super::choice::{self, Candidate, Choice};
-use super::{Context, words};
+use super::fields::{AgentFields, Fields, Offers, Setting, Slot};
+use super::{Context, profiles, words};
 use crate::base::{SessionId, WorkspaceId};
 use crate::client::Mirror;
 use crate::gui::widgets::document::Document;
-use crate::gui::widgets::list;
 use crate::gui::widgets::text_field::TextField;
 use crate::message;
 use crate::model::agent::{AgentChoice, AgentOffer};
 use crate::model::approval::Level;
+use crate::model::profile::ProfileOffer;
 use crate::model::session::{Draft, Repository, Setup, Site, Survey};
 
 const NEW_BRANCH: Site = Site::Branch { name: None, base: None };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
-pub enum Slot {
-    Prompt,
-    Workspace,
-    Agent,
-    Model,
-    Effort,
-    Mode,
-    Approvals,
-    Site,
-    Setup,
-    Branch,
-    Base,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Setting {
-    /// `None` asks for a folder.
-    Workspace(Option<WorkspaceId>),
-    Agent(String),
-    Model(Option<String>),
-    Effort(Option<String>),
-    Mode(Option<String>),
-    Approvals(Option<Level>),
-    Site(Site),
-    Base(Option<String>),
-    Trust(bool),
-}
 
 pub struct Launcher {
     pub prompt: TextField,
@@ -57,8 +29,12 @@ pub struct Launcher {
     /// The folder that is being made its workspace.
     pub folder: Option<PathBuf>,
     pub survey: Option<Survey>,
-    pub offers: Option<Vec<AgentOffer>>,
-    pub choice: AgentChoice,
+    pub agent: AgentFields,
+    pub is_team: bool,
+    /// The one chosen last, which a launch of one agent does not forget.
+    pub profile: Option<String>,
+    /// Those of the workspace.
+    pub profiles: Vec<ProfileOffer>,
     approvals: Option<Level>,
     site: Site,
     base: Option<String>,
@@ -67,7 +43,7 @@ pub struct Launcher {
     pub problem: Option<String>,
     /// The problem is that memory is short, and the next try goes ahead.
     pub despite_memory: bool,
-    /// Enter came before the survey or the offers.
+    /// Enter came before the survey, the offers or the profiles.
     pub eager: bool,
     pub notes: Document,
 }
@@ -82,8 +58,10 @@ impl Default for Launcher {
             workspace: None,
             folder: None,
             survey: None,
-            offers: None,
-            choice: AgentChoice::default(),
+            agent: AgentFields::default(),
+            is_team: false,
+            profile: None,
+            profiles: Vec::new(),
             approvals: None,
             site: NEW_BRANCH,
             base: None,
@@ -97,8 +75,13 @@ impl Default for Launcher {
 }
 
 impl Launcher {
-    pub fn offer(&self) -> Option<&AgentOffer> {
-        self.offers.as_ref()?.iter().find(|offer| offer.name == self.choice.agent)
+    pub fn team(&self) -> Option<&ProfileOffer> {
+        self.profiles.iter().find(|offer| self.is_team && Some(&offer.name) == self.profile.as_ref())
+    }
+
+    /// In a team, it is for the roles that name none.
+    pub fn needs_agent(&self) -> bool {
+        !self.is_team || self.team().is_none_or(|team| team.profile.as_ref().is_ok_and(profiles::leaves_agent_open))
     }
 
     fn repository(&self) -> Option<&Repository> {
@@ -112,7 +95,9 @@ impl Launcher {
 
     /// Those that a new worktree would run, if they were trusted.
     pub fn untrusted(&self) -> &[Setup] {
-        let applies = self.joins.is_none() && matches!(self.site(), Site::Branch { .. });
+        let profile = self.team().and_then(|team| team.profile.as_ref().ok());
+        let own_worktrees = profile.is_some_and(|profile| profile.roles.iter().any(|role| role.own_worktree));
+        let applies = self.joins.is_none() && (own_worktrees || matches!(self.site(), Site::Branch { .. }));
         self.survey.as_ref().filter(|_| applies).map_or(&[], |survey| &survey.untrusted)
     }
 
@@ -121,150 +106,40 @@ impl Launcher {
         !self.trusted.is_empty() && self.trusted == self.untrusted()
     }
 
-    fn bypasses(&self) -> bool {
-        let modes = self.offer().map_or(&[][..], |offer| &offer.modes);
-        modes.iter().any(|mode| mode.bypasses && Some(&mode.name) == self.choice.mode.as_ref())
-    }
-
     /// Chooses the configured agent, or else that of the latest session, or else the first that is installed.
-    pub fn set_offers(&mut self, offers: Vec<AgentOffer>, mirror: &Mirror) {
-        self.offers = Some(offers);
-        if self.offer().is_none_or(|offer| offer.program.is_none()) {
+    pub fn set_offers(&mut self, offers: &Offers, mirror: &Mirror) {
+        self.agent.offers = offers.clone();
+        if !self.agent.is_installed() {
             let latest = mirror.sessions.values().rev().find_map(|session| session.members.first());
             let is_latest = |offer: &AgentOffer| latest.is_some_and(|member| member.choice.agent == offer.name);
             let configured = mirror.settings.sessions.agent.as_deref().unwrap_or_default();
             let rank = |offer: &&AgentOffer| {
                 (!offer.name.eq_ignore_ascii_case(configured), offer.program.is_none(), !is_latest(offer))
             };
-            let best = self.offers.iter().flatten().min_by_key(rank);
-            self.choice =
-                AgentChoice { agent: best.map(|it| it.name.clone()).unwrap_or_default(), ..Default::default() };
+            let agent = offers.iter().min_by_key(rank).map(|offer| offer.name.clone()).unwrap_or_default();
+            self.agent.choice = AgentChoice { agent, ..AgentChoice::default() };
         }
     }
 
-    pub fn slots(&self) -> Vec<Slot> {
-        let whole = self.joins.is_none();
-        let applies = |slot: &Slot| match slot {
-            Slot::Agent | Slot::Model | Slot::Mode => true,
-            Slot::Effort => self.offer().is_none_or(|offer| !offer.efforts.is_empty()),
-            Slot::Prompt | Slot::Workspace | Slot::Approvals | Slot::Site => whole,
-            Slot::Branch | Slot::Base => whole && *self.site() == NEW_BRANCH,
-            Slot::Setup => !self.untrusted().is_empty(),
-        };
-        (0..).map_while(Slot::from_repr).filter(applies).collect()
-    }
-
-    pub fn step_focus(&mut self, by: isize) {
-        let slots = self.slots();
-        let place = slots.iter().position(|slot| *slot == self.focus).unwrap_or(0);
-        self.focus = slots[list::step(place, by, slots.len())];
-    }
-
-    pub fn field(&mut self) -> Option<&mut TextField> {
-        match self.focus {
-            Slot::Prompt => Some(&mut self.prompt),
-            Slot::Branch => Some(&mut self.branch),
-            _ => None,
+    /// Keeps the profile chosen last, or else chooses that of the latest team, or else the first that can run.
+    pub fn set_profiles(&mut self, profiles: Vec<ProfileOffer>, mirror: &Mirror) {
+        let latest = mirror.sessions.values().rev().filter_map(|session| Some(&session.team.as_ref()?.profile));
+        let wanted = self.profile.iter().chain(latest).find(|name| profiles.iter().any(|offer| offer.name == **name));
+        let first = profiles.iter().min_by_key(|offer| (offer.profile.is_err(), profiles::is_untrusted(offer)));
+        let chosen = wanted.or(first.map(|offer| &offer.name)).cloned();
+        if self.is_team && chosen != self.profile {
+            // Nobody has decided on a team that is neither on the screen nor the one that they started last.
+            self.eager &= wanted.is_some() && self.profile.is_none();
+            self.profile = chosen;
         }
-    }
-
-    /// `None` for a text field.
-    pub fn value(&self, slot: Slot) -> Option<Setting> {
-        Some(match slot {
-            Slot::Prompt | Slot::Branch => return None,
-            Slot::Workspace => Setting::Workspace(self.workspace),
-            Slot::Agent => Setting::Agent(self.choice.agent.clone()),
-            Slot::Model => Setting::Model(self.choice.model.clone()),
-            Slot::Effort => Setting::Effort(self.choice.effort.clone()),
-            Slot::Mode => Setting::Mode(self.choice.mode.clone()),
-            Slot::Approvals => Setting::Approvals(self.approvals),
-            Slot::Site => Setting::Site(self.site().clone()),
-            Slot::Base => Setting::Base(self.base.clone()),
-            Slot::Setup => Setting::Trust(self.trusts()),
-        })
-    }
-
-    pub fn options(&self, slot: Slot, context: &Context<'_>) -> Vec<Candidate> {
-        let option = |setting, text: &str| Candidate::new(Choice::Launch(setting), text);
-        let named = |setting: fn(Option<String>) -> Setting, unset: String, names: &[String]| {
-            let named = names.iter().map(|name| option(setting(Some(name.clone())), name));
-            std::iter::once(option(setting(None), &unset)).chain(named).collect::<Vec<_>>()
-        };
-        let (offer, own) = (self.offer().cloned().unwrap_or_default(), message!("launch-own-default"));
-        match slot {
-            Slot::Prompt | Slot::Branch => Vec::new(),
-            Slot::Workspace => {
-                let known = context.mirror.workspaces.iter().map(|workspace| {
-                    let folders: Vec<_> = workspace.folders.iter().map(|it| words::path(it, context.home)).collect();
-                    option(Setting::Workspace(Some(workspace.id)), &workspace.name).note(folders.join(", "))
-                });
-                known.chain([option(Setting::Workspace(None), &message!("launch-other-folder"))]).collect()
-            }
-            Slot::Agent => Vec::from_iter(self.offers.iter().flatten().map(|offer| {
-                let note = match (&offer.fault, &offer.program) {
-                    (Some(_), _) => message!("launch-broken"),
-                    (_, None) => message!("launch-absent"),
-                    _ => String::new(),
-                };
-                option(Setting::Agent(offer.name.clone()), &offer.label).note(note)
-            })),
-            Slot::Model => named(Setting::Model, own, &offer.models),
-            Slot::Effort => named(Setting::Effort, own, &offer.efforts),
-            Slot::Mode => {
-                let modes = offer.modes.iter().map(|mode| {
-                    let note = if mode.bypasses { message!("launch-bypass-note") } else { String::new() };
-                    option(Setting::Mode(Some(mode.name.clone())), &mode.name).note(note)
-                });
-                named(Setting::Mode, own, &[]).into_iter().chain(modes).collect()
-            }
-            Slot::Approvals => words::approvals(context.mirror.settings.approvals.level)
-                .map(|(level, name, meaning)| option(Setting::Approvals(level), &name).note(meaning))
-                .into(),
-            Slot::Site if self.survey.is_some() && self.repository().is_none() => {
-                vec![option(Setting::Site(Site::Folder), &message!("site-folder")).note(message!("site-no-repository"))]
-            }
-            Slot::Site => {
-                let new = option(Setting::Site(NEW_BRANCH), &message!("site-new")).note(message!("site-new-note"));
-                let others = self.repository().map(|it| choice::sites(it, |site| Choice::Launch(Setting::Site(site))));
-                std::iter::once(new).chain(others.unwrap_or_default()).collect()
-            }
-            Slot::Base => {
-                let head = self.repository().and_then(|it| it.head.as_deref()).unwrap_or("HEAD");
-                let branches = self.repository().map_or(&[][..], |repository| &repository.branches);
-                named(Setting::Base, message!("launch-head", branch = head), branches)
-            }
-            Slot::Setup => vec![
-                option(Setting::Trust(false), &message!("launch-skip-setup")),
-                option(Setting::Trust(true), &message!("launch-trust-setup")),
-            ],
-        }
-    }
-
-    pub fn set(&mut self, setting: Setting) {
-        (self.problem, self.despite_memory, self.eager) = (None, false, false);
-        match setting {
-            Setting::Workspace(workspace) if workspace != self.workspace => {
-                (self.workspace, self.survey, self.site, self.base) = (workspace, None, NEW_BRANCH, None);
-            }
-            Setting::Agent(agent) if agent != self.choice.agent => {
-                self.choice = AgentChoice { agent, ..AgentChoice::default() }
-            }
-            Setting::Workspace(_) | Setting::Agent(_) => {}
-            Setting::Model(model) => self.choice.model = model,
-            Setting::Effort(effort) => self.choice.effort = effort,
-            Setting::Mode(mode) => self.choice.mode = mode,
-            Setting::Approvals(level) => self.approvals = level,
-            Setting::Site(site) => self.site = site,
-            Setting::Base(base) => self.base = base,
-            Setting::Trust(trusts) => self.trusted = if trusts { self.untrusted().to_vec() } else { Vec::new() },
-        }
+        self.profiles = profiles;
     }
 
     /// The agent, its model and its effort stay for the next launch. What lifts a safeguard must be chosen again.
     pub fn take_choice(&mut self) -> AgentChoice {
-        let choice = self.choice.clone();
-        if self.bypasses() {
-            self.choice.mode = None;
+        let choice = self.agent.choice.clone();
+        if self.agent.bypasses() {
+            self.agent.choice.mode = None;
         }
         choice
     }
@@ -279,8 +154,9 @@ impl Launcher {
             workspace,
             name: None,
             prompt: filled(self.prompt.take()),
-            choice: self.take_choice(),
-            profile: None,
+            // What the form does not show has no say.
+            choice: if self.needs_agent() { self.take_choice() } else { AgentChoice::default() },
+            profile: self.profile.clone().filter(|_| self.is_team),
             site,
             approvals: self.approvals.take(),
             despite_memory: std::mem::take(&mut self.despite_memory),
@@ -291,7 +167,11 @@ impl Launcher {
     pub fn give_back(&mut self, draft: Draft, problem: String) {
         self.set(Setting::Workspace(Some(draft.workspace)));
         self.prompt.give_back(draft.prompt.as_deref().unwrap_or_default());
-        (self.choice, self.approvals, self.problem) = (draft.choice, draft.approvals, Some(problem));
+        (self.is_team, self.approvals, self.problem) = (draft.profile.is_some(), draft.approvals, Some(problem));
+        self.profile = draft.profile.or(self.profile.take());
+        if !draft.choice.agent.is_empty() {
+            self.agent.choice = draft.choice;
+        }
         let exists = |name: &String| self.repository().is_some_and(|repository| repository.branches.contains(name));
         match draft.site {
             Site::Branch { name, base } if !name.as_ref().is_some_and(exists) => {
@@ -300,5 +180,120 @@ impl Launcher {
             }
             site => self.site = site,
         }
+    }
+}
+
+impl Fields for Launcher {
+    fn slots(&self) -> Vec<Slot> {
+        if self.joins.is_some() {
+            return self.agent.slots();
+        }
+        let mut slots = vec![Slot::Prompt, Slot::Team, Slot::Workspace];
+        slots.extend(self.agent.slots().into_iter().filter(|_| self.needs_agent()));
+        slots.extend([Slot::Approvals, Slot::Site]);
+        slots.extend((!self.untrusted().is_empty()).then_some(Slot::Setup));
+        slots.extend([Slot::Branch, Slot::Base].into_iter().filter(|_| *self.site() == NEW_BRANCH));
+        slots
+    }
+
+    fn focus(&mut self) -> &mut Slot {
+        &mut self.focus
+    }
+
+    fn text(&mut self, slot: Slot) -> Option<&mut TextField> {
+        match slot {
+            Slot::Prompt => Some(&mut self.prompt),
+            Slot::Branch => Some(&mut self.branch),
+            _ => None,
+        }
+    }
+
+    fn value(&self, slot: Slot) -> Option<Setting> {
+        Some(match slot {
+            Slot::Team => Setting::Team(self.is_team.then(|| self.profile.clone().unwrap_or_default())),
+            Slot::Workspace => Setting::Workspace(self.workspace),
+            Slot::Approvals => Setting::Approvals(self.approvals),
+            Slot::Site => Setting::Site(self.site().clone()),
+            Slot::Base => Setting::Base(self.base.clone()),
+            Slot::Setup => Setting::Trust(self.trusts()),
+            _ => return self.agent.value(slot),
+        })
+    }
+
+    fn stand_in(&self, slot: Slot) -> Option<String> {
+        self.folder.as_deref().filter(|_| slot == Slot::Workspace).map(words::folder_name)
+    }
+
+    fn options(&self, slot: Slot, context: &Context<'_>) -> Vec<Candidate> {
+        match slot {
+            Slot::Team => {
+                let mut seen = foldhash::HashSet::default();
+                let counting = self.profiles.iter().filter(|offer| seen.insert(offer.name.to_lowercase()));
+                let teams = counting.map(|offer| {
+                    let team = Setting::Team(Some(offer.name.clone()));
+                    team.option(words::spelled_out(&offer.name)).note(profiles::standing(offer).0)
+                });
+                let (none, edit) = (message!("field-team-none"), message!("field-team-edit"));
+                [Setting::Team(None).option(none)]
+                    .into_iter()
+                    .chain(teams)
+                    .chain([Setting::EditProfiles.option(edit)])
+                    .collect()
+            }
+            Slot::Workspace => {
+                let known = context.mirror.workspaces.iter().map(|workspace| {
+                    let folders: Vec<_> = workspace.folders.iter().map(|it| words::path(it, context.home)).collect();
+                    Setting::Workspace(Some(workspace.id)).option(&workspace.name).note(folders.join(", "))
+                });
+                known.chain([Setting::Workspace(None).option(message!("launch-other-folder"))]).collect()
+            }
+            Slot::Approvals => words::approvals(context.mirror.settings.approvals.level)
+                .map(|(level, name, meaning)| Setting::Approvals(level).option(name).note(meaning))
+                .into(),
+            Slot::Site if self.survey.is_some() && self.repository().is_none() => {
+                vec![Setting::Site(Site::Folder).option(message!("site-folder")).note(message!("site-no-repository"))]
+            }
+            Slot::Site => {
+                let new = Setting::Site(NEW_BRANCH).option(message!("site-new")).note(message!("site-new-note"));
+                let others = self.repository().map(|it| choice::sites(it, |site| Choice::Setting(Setting::Site(site))));
+                std::iter::once(new).chain(others.unwrap_or_default()).collect()
+            }
+            Slot::Base => {
+                let head = self.repository().and_then(|it| it.head.as_deref()).unwrap_or("HEAD");
+                let branches = self.repository().map_or(&[][..], |repository| &repository.branches);
+                Setting::named(Setting::Base, message!("launch-head", branch = head), branches)
+            }
+            Slot::Setup => vec![
+                Setting::Trust(false).option(message!("launch-skip-setup")),
+                Setting::Trust(true).option(message!("launch-trust-setup")),
+            ],
+            _ => self.agent.options(slot),
+        }
+    }
+
+    fn set(&mut self, setting: Setting) {
+        (self.problem, self.despite_memory, self.eager) = (None, false, false);
+        match setting {
+            Setting::Team(profile) => {
+                (self.is_team, self.profile) = (profile.is_some(), profile.or(self.profile.take()))
+            }
+            Setting::Workspace(workspace) if workspace != self.workspace => {
+                (self.workspace, self.survey, self.site, self.base) = (workspace, None, NEW_BRANCH, None);
+                self.profiles.clear();
+            }
+            Setting::Approvals(level) => self.approvals = level,
+            Setting::Site(site) => self.site = site,
+            Setting::Base(base) => self.base = base,
+            Setting::Trust(trusts) => self.trusted = if trusts { self.untrusted().to_vec() } else { Vec::new() },
+            setting => self.agent.set(setting),
+        }
+    }
+
+    fn agent(&self) -> Option<&AgentFields> {
+        Some(&self.agent)
+    }
+
+    fn notes(&mut self) -> &mut Document {
+        &mut self.notes
     }
 }

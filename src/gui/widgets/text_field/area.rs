@@ -27,7 +27,11 @@ pub struct Area {
 
 impl TextField {
     pub fn many_lines() -> Self {
-        Self { area: Some(Area::default()), ..Self::new("") }
+        Self::new("").with_many_lines()
+    }
+
+    pub fn with_many_lines(self) -> Self {
+        Self { area: Some(Area::default()), ..self }
     }
 
     pub fn scroll_by(&mut self, rows: isize) {

@@ -15,7 +15,6 @@ use crate::gui::target::Target;
 use crate::gui::terminal::line::Link;
 use crate::gui::terminal::selection::Unit;
 use crate::gui::views::bus::Part;
-use crate::gui::views::launcher::Slot;
 use crate::gui::views::pages::Page;
 use crate::gui::views::{state, tile};
 use crate::gui::widgets::painter::scaled;
@@ -183,6 +182,9 @@ impl Workbench {
             (Target::Backdrop, _) | (Target::Button { accept: false }, MouseButton::Left) => self.dismiss(),
             (Target::Terminal(pane), _) => self.press_in_cells(pane, button),
             (Target::Title(pane), MouseButton::Right) => self.open_pane_menu(pane),
+            (Target::SidebarPane(pane), MouseButton::Right) if !self.member_actions(pane).is_empty() => {
+                self.open_member_menu(pane)
+            }
             (Target::SidebarPane(pane), _) => {
                 self.go_to(pane);
                 if button == MouseButton::Right {
@@ -221,7 +223,9 @@ impl Workbench {
             Target::Session(session) => self.show_session(Some(session)),
             Target::Broadcast(pane) => self.toggle_broadcast(pane),
             Target::LoosePanes => self.show_session(None),
-            Target::NewSessionIn(workspace) => self.open_launcher(Some(workspace), None),
+            Target::NewSessionIn(workspace) => self.begin_launch(Some(workspace), false),
+            Target::FoldTeam(session) => self.fold_team(session),
+            Target::EndGreeting => self.end_greeting(),
             Target::Need(pane) if !self.is_covered() => match self.mirror.panes.get(&pane).and_then(state::prompt) {
                 Some(_) => self.open_inbox(Some(pane)),
                 None => self.go_to(pane),
@@ -263,10 +267,7 @@ impl Workbench {
                     (Target::Field(index), None, _) if matches!(self.sheets.stack.last(), Some(Sheet::TaskForm(_))) => {
                         self.task_form().into_iter().for_each(|form| form.click(index, rect, position))
                     }
-                    (Target::Field(index), None, _) if self.sheets.is_launching() => {
-                        self.sheets.launcher.focus = Slot::from_repr(index).unwrap_or(Slot::Prompt);
-                        self.pick_option(self.sheets.launcher.focus, "");
-                    }
+                    (Target::Field(index), None, _) => self.click_slot(index),
                     (Target::FindField, _, Some(find)) if self.page == Page::Workbench => {
                         self.lay_out(LayoutCommand::Focus(find.pane))
                     }

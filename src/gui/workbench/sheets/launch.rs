@@ -6,23 +6,27 @@ use std::path::PathBuf;
 
 use super::{Sheet, Sheets};
 use crate::base::{SessionId, WorkspaceId};
-use crate::gui::views::choice::{Candidate, Choice};
-use crate::gui::views::launcher::{Setting, Slot};
+use crate::gui::target::ProfileCommand;
+use crate::gui::views::fields::{Fields, Setting, Slot, find_offer};
 use crate::gui::views::pages::Page;
-use crate::gui::views::palette::{Kind, Palette};
-use crate::gui::views::{action_keys, sessions, words};
+use crate::gui::views::{action_keys, profiles, sessions, words};
 use crate::gui::widgets::toast::Toast;
-use crate::gui::workbench::modal::Modal;
 use crate::gui::workbench::replies::Wanted;
 use crate::gui::workbench::{Workbench, context};
 use crate::message;
 use crate::model::action::Action;
-use crate::model::input::{Key, KeyEvent, Modifiers};
 use crate::model::layout::Desk;
 use crate::model::session::{Draft, Survey};
-use crate::protocol::{AgentRequest, Request, SessionChange, SessionReply, SessionRequest};
+use crate::protocol::{Request, SessionChange, SessionReply, SessionRequest};
 
 impl Workbench {
+    /// A task that was left in the form for a team is still for that team.
+    pub(in crate::gui::workbench) fn begin_launch(&mut self, workspace: Option<WorkspaceId>, team: bool) {
+        let launcher = &mut self.sheets.launcher;
+        launcher.is_team = team || (launcher.is_team && !launcher.prompt.text().is_empty());
+        self.open_launcher(workspace, None);
+    }
+
     pub(in crate::gui::workbench) fn open_launcher(
         &mut self,
         workspace: Option<WorkspaceId>,
@@ -37,8 +41,9 @@ impl Workbench {
         });
         (launcher.joins, launcher.focus) = (joins, if joins.is_some() { Slot::Agent } else { Slot::Prompt });
         (launcher.eager, launcher.folder) = (false, None);
+        launcher.is_team &= joins.is_none();
         self.open_sheet(Sheet::Launcher);
-        self.want(Request::Agent(AgentRequest::Offers), Wanted::Offers);
+        self.ask_for_offers();
         if joins.is_some() {
             return;
         }
@@ -53,13 +58,15 @@ impl Workbench {
                         SessionRequest::AddWorkspace(vec![folder]),
                         Wanted::DefaultWorkspace { known },
                     );
+                } else {
+                    self.ask_for_profiles(None);
                 }
             }
         }
     }
 
     /// The current session's, or the one that holds the focused pane's folder. Else that folder, if there is one.
-    fn nearest_workspace(&self) -> Result<WorkspaceId, Option<PathBuf>> {
+    pub(super) fn nearest_workspace(&self) -> Result<WorkspaceId, Option<PathBuf>> {
         let Self { mirror, .. } = self;
         let folder = mirror.focused().and_then(|pane| mirror.panes.get(&pane)).map(|pane| &pane.directory);
         let home = context(mirror, self.time, &self.environment).home;
@@ -87,6 +94,7 @@ impl Workbench {
         }
         launcher.folder = None;
         self.want_of_sessions(SessionRequest::Survey(workspace), Wanted::Survey(workspace));
+        self.ask_for_profiles(Some(workspace));
     }
 
     pub(in crate::gui::workbench) fn default_workspace_came(
@@ -110,6 +118,7 @@ impl Workbench {
     pub(super) fn launcher_closed(&mut self) {
         let launcher = &mut self.sheets.launcher;
         (launcher.eager, launcher.folder) = (false, None);
+        launcher.is_team &= !launcher.prompt.text().is_empty();
         if launcher.prompt.text().is_empty() || launcher.workspace != self.sheets.provisional {
             self.forget_provisional();
         }
@@ -149,78 +158,23 @@ impl Workbench {
         (launcher.problem, launcher.eager, launcher.despite_memory) = (Some(problem), false, false);
     }
 
-    pub(super) fn launcher_key(&mut self, event: &KeyEvent) -> bool {
-        let (launcher, chord) = (&mut self.sheets.launcher, event.chord);
-        let (slot, typing) = (launcher.focus, (chord.modifiers - Modifiers::SHIFT).is_empty());
-        let choosing = launcher.value(slot).is_some();
-        match chord.key {
-            Key::Tab => launcher.step_focus(if chord.modifiers.contains(Modifiers::SHIFT) { -1 } else { 1 }),
-            Key::PageUp | Key::PageDown => return launcher.notes.scroll_key(chord.key),
-            Key::Up if slot != Slot::Prompt => launcher.step_focus(-1),
-            Key::Down if slot != Slot::Prompt => launcher.step_focus(1),
-            Key::Left if choosing => self.step_option(slot, -1),
-            Key::Right if choosing => self.step_option(slot, 1),
-            Key::Character(_) if choosing && typing => {
-                self.pick_option(slot, event.text.as_deref().unwrap_or("").trim())
-            }
-            _ => return false,
-        }
-        true
-    }
-
-    fn options(&self, slot: Slot) -> (Vec<Candidate>, Option<Choice>) {
-        let launcher = &self.sheets.launcher;
-        let options = launcher.options(slot, &context(&self.mirror, self.time, &self.environment));
-        (options, launcher.value(slot).map(Choice::Launch))
-    }
-
-    /// Stops at the ends, so that no step leads from the safest option round to the boldest.
-    fn step_option(&mut self, slot: Slot, by: isize) {
-        let (mut options, current) = self.options(slot);
-        options.retain(|option| option.choice != Choice::Launch(Setting::Workspace(None)));
-        let place = options.iter().position(|option| Some(&option.choice) == current.as_ref());
-        let next = place.map_or(Some(0), |place| place.checked_add_signed(by));
-        if let Some(Choice::Launch(setting)) = next.and_then(|next| options.into_iter().nth(next)).map(|it| it.choice) {
-            self.apply_setting(setting);
-        }
-    }
-
-    pub(in crate::gui::workbench) fn pick_option(&mut self, slot: Slot, start: &str) {
-        let (options, Some(current)) = self.options(slot) else { return };
-        let typed = |setting: fn(Option<String>) -> Setting| {
-            Kind::Open(Box::new(move |text| {
-                Candidate::new(Choice::Launch(setting(Some(text.into()))), message!("pick-typed", text = text))
-            }))
-        };
-        let kind = match slot {
-            Slot::Model => typed(Setting::Model),
-            Slot::Base => typed(Setting::Base),
-            _ => Kind::Picker,
-        };
-        let picker = Palette::new(kind, slot.name(), start, options);
-        self.open(Modal::Palette(Box::new(if start.is_empty() { picker.starting_at(&current) } else { picker })));
-    }
-
-    pub(in crate::gui::workbench) fn apply_setting(&mut self, setting: Setting) {
-        match setting {
-            Setting::Workspace(None) => self.pick_folders(Vec::new()),
-            Setting::Workspace(Some(workspace)) => self.use_workspace(workspace),
-            setting => self.sheets.launcher.set(setting),
-        }
-    }
-
     pub(super) fn launch(&mut self) {
         let looking = self.awaits(|wanted| {
             matches!(wanted, Wanted::Survey(_) | Wanted::DefaultWorkspace { .. } | Wanted::Workspace(_))
+                || (self.sheets.launcher.is_team && matches!(wanted, Wanted::Profiles(_)))
         });
         let (offers_due, making) = (self.awaits(|wanted| matches!(wanted, Wanted::Offers)), !self.making().is_empty());
         let launcher = &mut self.sheets.launcher;
-        let installed = launcher.offer().is_some_and(|offer| offer.program.is_some());
+        let installed = launcher.agent.is_installed() || !launcher.needs_agent();
+        let team = launcher.team().cloned();
         launcher.eager = looking || (offers_due && !installed);
         match (launcher.joins, launcher.workspace) {
             _ if launcher.eager => {}
             // A second Enter is no wish for a second session.
             (None, _) if making && launcher.prompt.text().trim().is_empty() => {}
+            _ if launcher.is_team && team.as_ref().is_none_or(|team| team.profile.is_err()) => {
+                self.refuse_launch(message!("launch-no-profile"))
+            }
             _ if !installed => self.refuse_launch(message!("launch-no-agent")),
             (Some(session), _) => {
                 let choice = launcher.take_choice();
@@ -228,6 +182,9 @@ impl Workbench {
                 self.change(vec![session], SessionChange::AddAgent(choice));
             }
             (None, None) => self.pick_folders(Vec::new()),
+            (None, workspace) if let Some(team) = team.filter(profiles::is_untrusted) => {
+                self.open_review(workspace, team, ProfileCommand::Start)
+            }
             (None, Some(workspace)) => {
                 let trusted = launcher.trusts().then(|| launcher.untrusted().to_vec());
                 let draft = Box::new(launcher.take_draft(workspace));
@@ -251,7 +208,9 @@ impl Workbench {
     /// The tasks of the sessions that are being made.
     pub(in crate::gui::workbench) fn making(&self) -> Vec<String> {
         let tasks = self.wants().filter_map(|wanted| match wanted {
-            Wanted::Session { draft, .. } | Wanted::Trust(draft) => draft.prompt.as_ref().or(Some(&draft.choice.agent)),
+            Wanted::Session { draft, .. } | Wanted::Trust(draft) => {
+                draft.prompt.as_ref().or(draft.profile.as_ref()).or(Some(&draft.choice.agent))
+            }
             _ => None,
         });
         let mut tasks: Vec<_> = tasks.map(|task| words::opening(task)).collect();
@@ -281,7 +240,7 @@ impl Workbench {
         let (problem, despite_memory) = match result {
             Ok(SessionReply::Created(session, mut notes)) => {
                 // The form has said these already.
-                let offer = self.sheets.launcher.offers.iter().flatten().find(|it| it.name == draft.choice.agent);
+                let offer = find_offer(&self.sheets.offers, &draft.choice.agent).filter(|_| draft.profile.is_none());
                 notes.retain(|note| offer.is_none_or(|offer| !offer.gaps.contains(note)));
                 return self.session_made(session, &notes);
             }
@@ -311,7 +270,7 @@ impl Workbench {
         }
         let shown = !self.is_covered() && sessions::current(&self.mirror).is_some_and(|current| current.id == session);
         if let Some(session) = self.mirror.sessions.get(&session).filter(|_| !shown || !notes.is_empty()) {
-            let (title, pane) = (message!("launch-started", title = session.title()), session.members.first());
+            let (title, pane) = (message!("launch-started", title = session.title()), sessions::first_member(session));
             let pane = pane.map(|member| member.pane).filter(|_| notes.is_empty());
             self.toast(Toast { title, body: notes.join("\n"), failure: false, pane });
         }

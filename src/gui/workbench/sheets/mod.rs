@@ -1,24 +1,32 @@
 //! The large dialogs. One may open over another, and the palette, a menu or a small dialog over any of them.
 
 mod composer;
+mod fields;
 mod inbox;
 mod launch;
+mod members;
 mod overview;
+mod profiles;
 mod transcript;
 
 use std::time::Instant;
 
 use foldhash::HashMap;
 
+pub use self::profiles::Saving;
 use super::{Board, Effect, Mode, Workbench};
 use crate::base::{PaneId, WorkspaceId};
-use crate::gui::target::{Command, Target};
+use crate::gui::target::{Command, ProfileCommand, Target};
 use crate::gui::views::bus::board::details::Details;
 use crate::gui::views::bus::board::form::FormKey;
 use crate::gui::views::composer::Composer;
+use crate::gui::views::fields::{Offers, Slot};
 use crate::gui::views::inbox::Inbox;
 use crate::gui::views::launcher::Launcher;
+use crate::gui::views::member::MemberForm;
 use crate::gui::views::overview::Overview;
+use crate::gui::views::profiles::review::Review;
+use crate::gui::views::profiles::shelf::Shelf;
 use crate::gui::views::transcript::Transcript;
 use crate::gui::widgets::button::Button;
 use crate::gui::widgets::document::{Block, Document};
@@ -27,6 +35,7 @@ use crate::gui::widgets::painter::{Label, Painter};
 use crate::gui::widgets::sheet;
 use crate::gui::widgets::text_field::TextField;
 use crate::message;
+use crate::model::action::Action;
 use crate::model::input::{Chord, Key, KeyEvent, KeyPhase, Modifiers};
 
 pub enum Sheet {
@@ -37,6 +46,13 @@ pub enum Sheet {
     Composer(PaneId),
     Task(Box<Details>),
     TaskForm(FormKey),
+    /// The list of profiles.
+    Shelf,
+    /// The number of one of the shelf's editors.
+    Editor(u32),
+    Review(Box<Review>),
+    Member,
+    Welcome,
     /// With its title.
     Text(String, Box<Document>),
 }
@@ -45,9 +61,14 @@ pub enum Sheet {
 pub struct Sheets {
     /// The last is on view. No kind is here twice.
     pub stack: Vec<Sheet>,
-    /// These two outlast their sheets, so that nothing typed is lost.
+    /// These outlast their sheets, so that nothing typed is lost.
     pub launcher: Launcher,
     pub drafts: HashMap<PaneId, Composer>,
+    pub shelf: Shelf,
+    pub member: Option<MemberForm>,
+    /// A new member's form that another has taken the place of.
+    pub left_member: Option<MemberForm>,
+    pub offers: Offers,
     /// The form added this workspace by itself, and forgets it unless a session comes of it.
     pub provisional: Option<WorkspaceId>,
     /// The form was asked for again while a session was being made, so it stays open.
@@ -58,24 +79,31 @@ pub struct Sheets {
 
 impl Sheets {
     pub fn field(&mut self) -> Option<&mut TextField> {
+        if self.form().is_some() {
+            return self.form()?.field();
+        }
         match self.stack.last_mut()? {
-            Sheet::Launcher => self.launcher.field(),
+            Sheet::Shelf => Some(&mut self.shelf.field),
             Sheet::Overview(overview) => Some(&mut overview.field),
             Sheet::Transcript(transcript) => Some(&mut transcript.field),
             Sheet::Composer(pane) => Some(&mut self.drafts.entry(*pane).or_default().field),
-            Sheet::Inbox(_) | Sheet::Text(..) | Sheet::Task(_) | Sheet::TaskForm(_) => None,
+            _ => None,
         }
     }
 
     pub fn document(&mut self) -> Option<&mut Document> {
+        if self.form().is_some() {
+            return Some(self.form()?.notes());
+        }
         match self.stack.last_mut()? {
-            Sheet::Launcher => Some(&mut self.launcher.notes),
+            Sheet::Shelf => Some(&mut self.shelf.details),
+            Sheet::Review(review) => Some(&mut review.document),
             Sheet::Overview(overview) => Some(&mut overview.details),
             Sheet::Inbox(inbox) => Some(&mut inbox.document),
             Sheet::Transcript(transcript) => Some(&mut transcript.document),
             Sheet::Text(_, document) => Some(document),
             Sheet::Task(details) => Some(&mut details.document),
-            Sheet::Composer(_) | Sheet::TaskForm(_) => None,
+            _ => None,
         }
     }
 
@@ -84,6 +112,8 @@ impl Sheets {
             Some(Sheet::Overview(overview)) => vec![&mut overview.list],
             Some(Sheet::Inbox(inbox)) => vec![&mut inbox.list, &mut inbox.options],
             Some(Sheet::Composer(pane)) => vec![&mut self.drafts.entry(*pane).or_default().list],
+            Some(Sheet::Shelf) => vec![&mut self.shelf.list],
+            Some(Sheet::Editor(number)) => Vec::from_iter(self.shelf.editor(*number).map(|editor| &mut editor.list)),
             _ => Vec::new(),
         }
     }
@@ -93,8 +123,13 @@ impl Sheets {
     }
 
     pub fn scroll_by(&mut self, target: Option<Target>, rows: isize) {
+        if let (Some(form), Some(Target::Field(index))) = (self.form(), target)
+            && let Some(area) = Slot::from_repr(index).filter(|slot| slot.is_area()).and_then(|slot| form.text(slot))
+        {
+            return area.scroll_by(rows);
+        }
         match (self.stack.last_mut(), target) {
-            (Some(Sheet::Launcher), Some(Target::Field(0))) => self.launcher.prompt.scroll_by(rows),
+            (_, Some(Target::Part(_))) => self.lists().into_iter().for_each(|list| list.scroll_by(rows)),
             (Some(Sheet::Composer(pane)), _) => match (self.drafts.entry(*pane).or_default(), target) {
                 (draft, Some(Target::Field(_))) => draft.field.scroll_by(rows),
                 (draft, _) => draft.list.scroll_by(rows),
@@ -146,7 +181,9 @@ impl Workbench {
     /// Closes what is on top.
     pub(super) fn dismiss(&mut self) {
         if self.modal.take().is_none() {
-            self.sheets.stack.pop();
+            if let Some(Sheet::Editor(number)) = self.sheets.stack.pop() {
+                self.editor_left(number);
+            }
             self.sheet_changed();
         }
     }
@@ -163,6 +200,7 @@ impl Workbench {
         if !self.sheets.stack.iter().any(|sheet| matches!(sheet, Sheet::Launcher)) {
             self.launcher_closed();
         }
+        self.tidy_editors();
         self.poll();
     }
 
@@ -185,7 +223,18 @@ impl Workbench {
     /// Comes before the sheet's text field, and returns whether the key was taken.
     pub(super) fn sheet_key(&mut self, event: &KeyEvent) -> bool {
         let taken = match self.sheets.stack.last_mut() {
-            Some(Sheet::Launcher) => self.launcher_key(event),
+            Some(Sheet::Launcher | Sheet::Member) => self.form_key(event),
+            Some(Sheet::Shelf) => self.shelf_key(event),
+            Some(&mut Sheet::Editor(number)) => self.editor_key(event, number),
+            Some(Sheet::Review(_)) => self.review_key(event),
+            Some(Sheet::Welcome) => {
+                let step = match event.chord.key {
+                    Key::Character('t') => Some(Action::NewTeam),
+                    Key::Character('d') => Some(Action::Demo),
+                    _ => None,
+                };
+                step.map(|step| self.run(step)).is_some()
+            }
             Some(Sheet::Overview(_)) => self.overview_key(event),
             Some(Sheet::Inbox(_)) => self.inbox_key(event),
             Some(Sheet::Transcript(_)) => self.transcript_key(event),
@@ -217,13 +266,18 @@ impl Workbench {
             Some(Sheet::Composer(pane)) => self.send_draft(*pane),
             Some(Sheet::TaskForm(key)) => self.save_task(*key),
             Some(Sheet::Text(..) | Sheet::Task(_)) => self.dismiss(),
-            Some(Sheet::Transcript(_)) | None => {}
+            Some(Sheet::Shelf) => self.profile_command(ProfileCommand::Edit),
+            Some(Sheet::Editor(number)) => self.save_profile(*number),
+            Some(Sheet::Member) => self.submit_member(),
+            Some(Sheet::Welcome) => self.run(Action::NewSession),
+            Some(Sheet::Transcript(_) | Sheet::Review(_)) | None => {}
         }
     }
 
     pub(super) fn command(&mut self, command: Command) {
         let mut copied = None;
         match (self.sheets.stack.last_mut(), command) {
+            (_, Command::Profile(command)) => self.profile_command(command),
             (Some(Sheet::Overview(_)), Command::Menu) => self.open_overview_menu(None),
             (Some(Sheet::Overview(overview)), Command::MarkAll) => overview.toggle_all(&self.mirror),
             (Some(Sheet::Inbox(inbox)), Command::ReadNext) => inbox.choose(inbox.pane, &self.mirror),
@@ -249,7 +303,19 @@ impl Workbench {
     /// A click of the left button on one of a sheet's own parts.
     pub(super) fn click_in_sheet(&mut self, target: Target, clicks: u8) {
         match (self.sheets.stack.last_mut(), target) {
+            // The second click of two was aimed at the sheet before, or at the part that the first has removed.
+            (_, Target::Command(Command::Profile(command)))
+                if clicks > 1 && !matches!(command, ProfileCommand::Move(_)) => {}
             (_, Target::Command(command)) => self.command(command),
+            (Some(Sheet::Shelf), Target::Part(place)) => {
+                self.sheets.shelf.choose(place);
+                (clicks == 2).then(|| self.accept_sheet());
+            }
+            (Some(&mut Sheet::Editor(number)), Target::Part(place)) => {
+                if let Some(editor) = self.sheets.shelf.editor(number) {
+                    editor.parts().get(place).inspect(|part| editor.turn_to(**part));
+                }
+            }
             (_, Target::Respond { prompt, index }) => self.respond(Some(prompt), |place, _| place == index),
             (Some(Sheet::Inbox(inbox)), Target::Need(pane)) if clicks == 1 || inbox.pane != Some(pane) => {
                 inbox.choose(Some(pane), &self.mirror)
@@ -269,9 +335,20 @@ impl Workbench {
     pub(super) fn paint_sheet(&mut self, painter: &mut Painter<'_>) {
         let (making, busy) = (self.making(), self.is_changing_sessions());
         let who = self.subject().pane.filter(|_| !self.sheets.stack.is_empty()).map(|pane| self.who(pane));
+        let waits = match self.sheets.stack.last() {
+            Some(Sheet::Welcome) => return self.paint_welcome_sheet(painter),
+            Some(Sheet::Editor(number)) => self.is_saving(*number),
+            _ => self.is_changing_member(),
+        };
         let (context, who) = (super::context(&self.mirror, self.time, &self.environment), who.unwrap_or_default());
         match self.sheets.stack.last_mut() {
             Some(Sheet::Launcher) => self.sheets.launcher.paint(painter, &context, &making),
+            Some(Sheet::Shelf) => self.sheets.shelf.paint(painter, &self.sheets.offers, &context),
+            Some(Sheet::Editor(number)) => {
+                self.sheets.shelf.editor(*number).into_iter().for_each(|editor| editor.paint(painter, &context, waits))
+            }
+            Some(Sheet::Review(review)) => review.paint(painter, &self.sheets.offers, &context),
+            Some(Sheet::Member) => self.sheets.member.iter_mut().for_each(|form| form.paint(painter, &context, waits)),
             Some(Sheet::Overview(overview)) => overview.paint(painter, &context, busy),
             Some(Sheet::Inbox(inbox)) => inbox.paint(painter, &context, self.now),
             Some(Sheet::Transcript(transcript)) => transcript.paint(painter, &who, &self.mirror.settings.keymap),
@@ -279,16 +356,14 @@ impl Workbench {
             Some(Sheet::Task(details)) => details.paint(painter, &self.bus.known),
             Some(Sheet::TaskForm(key)) => self.bus.forms.get_mut(key).into_iter().for_each(|it| it.form.paint(painter)),
             Some(Sheet::Text(title, document)) => {
-                let (theme, mut frame) = (painter.theme, sheet::place(painter, 820.0, 900.0));
-                let around = painter.pixels(sheet::HEAD + sheet::FOOT + 14.0);
-                frame.height = frame.height.min(around + document.height(painter, frame.width - painter.pixels(8.0)));
+                let (theme, frame) = (painter.theme, sheet::place_around(painter, document));
                 let mut room = sheet::paint_head(painter, frame, title, "");
                 let (key, target) = (Some(message!("transcript-copy-key")), Target::Command(Command::CopyAll));
                 let copy = Button::plain(theme, message!("action-copy"), key, target);
                 sheet::paint_foot(painter, &mut room, &[copy], &Label::new(message!("text-keys"), theme.dim));
                 document.paint(painter, painter.inset(room, 4.0, 0.0), title.clone());
             }
-            None => {}
+            Some(Sheet::Welcome) | None => {}
         }
     }
 }
