@@ -187,12 +187,13 @@ impl Bus {
         released.iter().for_each(|id| self.let_go(pane, *id, TaskStatus::Pending));
         let (name, minutes, ids) = (self.name(pane), lease.as_secs() / 60, listed(released));
         let text = format!("{name} has done nothing for {minutes} minutes, so its tasks are pending again: {ids}.");
-        self.report(self.lead, text, 0);
         if pane != self.lead {
-            self.report(pane, format!("Your lease has run out, so these tasks are no longer yours: {ids}."), 0);
-            // That is not worth starting it for.
-            self.members.entry(pane).and_modify(|member| member.wants_start &= !is_stopped);
+            self.report(self.lead, text, 0);
         }
+        self.report(pane, format!("Your lease has run out, so these tasks are no longer yours: {ids}."), 0);
+        // That is not worth starting a worker for.
+        let is_wanted = !is_stopped || pane == self.lead;
+        self.members.entry(pane).and_modify(|member| member.wants_start &= is_wanted);
     }
 
     /// For a holder that may not know of its tasks.

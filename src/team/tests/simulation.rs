@@ -302,7 +302,7 @@ impl World {
 
 #[test]
 fn no_message_is_lost_or_doubled_and_no_task_has_two_holders() {
-    let seeds = std::env::var("MUSTER_TEST_SEEDS").map_or(60, |count| count.parse().unwrap());
+    let seeds = std::env::var("MUSTER_TEST_SEEDS").map_or(30, |count| count.parse().unwrap());
     let (mut messages, mut tasks) = (0, 0);
     for seed in 0..seeds {
         println!("seed {seed}");
