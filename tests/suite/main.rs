@@ -6,6 +6,7 @@
 #[cfg(feature = "gui")]
 mod agents;
 mod broadcast;
+mod bus;
 mod cli;
 mod daemon_desks;
 mod daemon_lifetime;
