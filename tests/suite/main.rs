@@ -21,6 +21,7 @@ mod login_shell;
 mod mail;
 #[cfg(feature = "gui")]
 mod mail_clis;
+mod members;
 mod notifications;
 mod policy;
 #[cfg(feature = "gui")]
@@ -30,6 +31,7 @@ mod sessions_stored;
 #[cfg(target_os = "linux")]
 mod stragglers;
 mod support;
+mod teams;
 #[cfg(feature = "gui")]
 mod team_clis;
 #[cfg(feature = "gui")]

@@ -12,9 +12,7 @@ fn on_branch(muster: &Muster, branch: &str) -> Session {
 
 /// What a command that succeeds tells the user.
 fn notes(muster: &Muster, command: &str, session: &Session) -> String {
-    let output = muster.command().args(["session", command, &session.id.to_string()]).output().unwrap();
-    assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stderr).unwrap()
+    muster.notes(&["session", command, &session.id.to_string()])
 }
 
 fn collect_garbage(repository: &Path) {

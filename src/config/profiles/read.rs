@@ -15,25 +15,32 @@ pub const WORKTREES: [&str; 2] = ["shared", "own"];
 pub const STARTS: [&str; 2] = ["now", "lazy"];
 pub const LAYOUT: Preset = Preset::Main;
 
+const TOP_KEYS: [&str; 10] = [
+    "description",
+    "lead",
+    "layout",
+    "native",
+    "delegate_only",
+    "blocking_waits",
+    "wait_before_stop",
+    "longest_exchange",
+    "member",
+    "pane",
+];
 const LONGEST_EXCHANGE: usize = 1_000_000;
 
 pub fn profile(path: &Path, name: &str, text: &str) -> Result<Profile, ConfigError> {
     let source = Source::parse(path, text)?;
     let root = source.root();
     let [description, lead, layout, native, delegate_only, blocking_waits, wait_before_stop, longest, members, panes] =
-        root.only([
-            "description",
-            "lead",
-            "layout",
-            "native",
-            "delegate_only",
-            "blocking_waits",
-            "wait_before_stop",
-            "longest_exchange",
-            "member",
-            "pane",
-        ])?;
+        root.only(TOP_KEYS)?;
     let (members, panes, usual) = (members.tables()?, panes.tables()?, Rules::default());
+    // TOML gives a key to the table above it, which surprises someone who adds a line at the end.
+    for table in members.iter().chain(&panes) {
+        if let Some(stray) = table.sort(TOP_KEYS)?.0.iter().find(|field| field.is_present() && !field.is_table()) {
+            return Err(stray.error(format_args!("{} must come before the first [[member]] or [[pane]]", stray.key)));
+        }
+    }
     let roles = members.iter().map(role).collect::<Result<Vec<_>, _>>()?;
     let names: Vec<_> = roles.iter().map(|role| role.name.as_str()).collect();
     let lead = if names.is_empty() { None } else { one_of(&lead, "member", &names)? };

@@ -13,7 +13,7 @@ use super::{Settings, load};
 
 const MANUAL: &str = include_str!("../../../docs/configuration.md");
 
-fn directory(files: &[(&str, &str)]) -> TempDir {
+pub(super) fn directory(files: &[(&str, &str)]) -> TempDir {
     let directory = TempDir::new().unwrap();
     for (name, text) in files {
         let path = directory.path().join(name);

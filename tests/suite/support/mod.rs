@@ -5,6 +5,7 @@ pub mod agent_clis;
 #[cfg(feature = "gui")]
 #[allow(dead_code)]
 pub mod display;
+pub mod members;
 #[cfg(feature = "gui")]
 pub mod model_server;
 #[allow(dead_code)]

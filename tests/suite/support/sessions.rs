@@ -45,6 +45,12 @@ pub struct Member {
     pub pane: PaneId,
     pub state: State,
     pub asleep: bool,
+    pub conversation: Option<String>,
+    pub role: Option<String>,
+    pub lead: bool,
+    pub capabilities: Vec<String>,
+    pub path: PathBuf,
+    pub branch: Option<String>,
 }
 
 impl Session {
