@@ -32,6 +32,10 @@ impl Lifetime {
         self.stopped.get_or_insert_with(Instant::now);
     }
 
+    pub fn is_stopping(&self) -> bool {
+        self.stopped.is_some()
+    }
+
     pub fn deadline(&self) -> Option<Instant> {
         self.stopped.map(|since| since + LAST_TASKS).or(self.unused_since.map(|since| since + LINGER))
     }

@@ -31,9 +31,9 @@ mod sessions_stored;
 #[cfg(target_os = "linux")]
 mod stragglers;
 mod support;
-mod teams;
 #[cfg(feature = "gui")]
 mod team_clis;
+mod teams;
 #[cfg(feature = "gui")]
 mod window;
 mod worktrees;

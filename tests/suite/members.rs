@@ -1,5 +1,7 @@
 //! Changes to a team that runs.
 
+use muster::model::pane::State;
+
 use crate::support::muster::{Muster, process_exists};
 use crate::support::sessions::Session;
 
@@ -78,7 +80,11 @@ fn a_removed_member_leaves_its_work_and_its_pane_is_never_another_s() {
     let gone = team.member("coder-2");
     let (pid, draft) = (muster.pane(gone.pane).pid, muster.write(gone.path.join("draft"), "half"));
     muster.fails(&["member", "remove", "1/lead"], "make another member the lead first");
-    assert!(muster.notes(&["member", "remove", "1/coder-2"]).contains(gone.branch.as_ref().unwrap()));
+    muster.enter(gone.pane, "sleep 1000");
+    muster.wait_for_state(gone.pane, State::Working);
+    muster.run(&["send", "1/coder-2", "too late"]);
+    let notes = muster.notes(&["member", "remove", "1/coder-2"]);
+    assert!(notes.contains(gone.branch.as_ref().unwrap()) && notes.contains("are withdrawn (1)"), "{notes}");
     assert!(draft.exists() && !process_exists(pid) && muster.panes().len() == 2);
     muster.fails(&["send", "1/coder-2", "hello"], "it has lead, coder-1");
 

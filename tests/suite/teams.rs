@@ -1,15 +1,20 @@
 //! Launching teams from profiles.
 
-use muster::model::layout::Viewport;
 use muster::model::pane::State;
-use muster::protocol::{Opening, Reply, Request, SessionRequest, TeamReply, TeamRequest};
+use muster::model::session::Session;
+use muster::protocol::{Event, Opening, Reply, Request, SessionRequest, TeamReply, TeamRequest};
+use serde_json::json;
 
 use crate::support::muster::Muster;
-use crate::support::sessions::git;
+use crate::support::sessions::{Member, git};
 use crate::support::stand_in::StandIn;
 
 const OWNERS: &str = "member = [{ name = 'lead' }, { name = 'coder', replicas = 2, worktree = 'own' }]\n";
 const LAZY: &str = "member = [{ name = 'lead' }, { name = 'late', start = 'lazy' }, { name = 'last' }]\n";
+
+fn define(muster: &Muster, more: &str) {
+    muster.write(muster.paths.config_directory.join("agents/pretend.toml"), format!("program = 'pretend'\n{more}"));
+}
 
 fn new(profile: &str) -> [&str; 8] {
     ["session", "new", "--repo", "shop", "--agent", "pretend", "--profile", profile]
@@ -212,15 +217,55 @@ fn each_new_worktree_is_set_up_once_before_anything_runs_there() {
 }
 
 #[test]
+fn another_member_takes_a_set_up_over_whose_pane_is_closed() {
+    let muster = Muster::for_sessions();
+    let setup = "echo $MUSTER_PANE >>~/runs; until [ -e ~/go ]; do sleep 0.01; done";
+    muster.write("shop/.muster/config.toml", format!("[worktree]\nsetup = '{setup}'"));
+    let team = muster.new_team(LAZY, &["--worktree", "--trust"]);
+    muster.wait_for_file("runs");
+    muster.run(&["pane", "close", &team.pane().to_string()]);
+    muster.wait_for("the second run", || muster.wait_for_file("runs").lines().count() == 2);
+    muster.run(&["send", "1/late", "echo heard >~/late"]);
+    muster.write("go", "");
+    muster.wait_for_members(&team, &["late", "last"]);
+    assert_eq!(muster.wait_for_file("late"), "heard");
+}
+
+#[test]
+fn a_member_s_edits_are_approved_only_where_it_works() {
+    let muster = Muster::for_sessions();
+    let hooks = "install = {}\nevents = { ask = 'permission' }\nanswers = { allow = 'allowed', refuse = 'refused' }";
+    define(&muster, &format!("tools = [{{ names = ['put'], kind = 'edit', subject = '/path' }}]\n[hooks]\n{hooks}"));
+    let team = muster.new_team(OWNERS, &["--worktree", "--approvals", "safe"]);
+    let team = muster.wait_for_members(&team, &["lead", "coder-1", "coder-2"]);
+    for asker in &team.members[..2] {
+        let ask = |member: &Member| {
+            let call =
+                json!({"hook_event_name": "ask", "tool_name": "put", "tool_input": {"path": member.path.join("new")}});
+            format!("echo '{call}' | \"$MUSTER_HOOK\" agent hook | grep -q allowed && echo {}\n", member.name)
+        };
+        muster.write("asks", team.members.iter().map(ask).collect::<String>());
+        muster.enter(asker.pane, &format!("sh ~/asks >~/draft; mv ~/draft ~/{}", asker.name));
+        assert_eq!(muster.wait_for_file(&asker.name), asker.name);
+    }
+}
+
+#[test]
 fn the_largest_team_starts_whole_in_usable_tiles() {
     let muster = Muster::for_sessions();
-    let mut window = StandIn::observer(&muster);
-    window.call(Request::OpenWindow { opening: Opening::Resume(muster.launch(&[])), viewport: Viewport::default() });
+    define(&muster, "[conversation]\nnew = { arguments = ['{id}'] }\nresume = { arguments = ['{id}'] }");
+    let mut window = StandIn::window(&muster, Opening::Resume(muster.launch(&[])));
     let team = muster.new_team("member = [{ name = 'lead' }, { name = 'hand', replicas = 255 }]", &[]);
     window.call(Request::Session(SessionRequest::Show(Some(team.id))));
     let is_idle = |window: &StandIn| window.panes.values().filter(|pane| pane.state() == State::Idle).count() == 256;
     window.listen_until("all members", is_idle);
     assert_eq!((muster.starts().len(), window.focused()), (256, team.pane()));
     assert!(muster.panes().iter().all(|pane| pane.columns >= 40 && pane.rows >= 10));
+    window.listen_until("all conversations", |window| {
+        let has_all = |session: &Session| session.members.iter().all(|member| member.conversation.is_some());
+        window.events.iter().rev().any(|event| matches!(event, Event::Sessions(sessions) if has_all(&sessions[0])))
+    });
+    muster.run(&["daemon", "stop", "--force"]);
+    assert!(muster.session(team.id).members.iter().all(|member| member.conversation.is_some()));
     muster.fails(&["member", "add", "1", "more", "--agent", "pretend"], "at most 256");
 }

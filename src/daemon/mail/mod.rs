@@ -19,7 +19,7 @@ use super::outbox::Responder;
 use super::tasks::Link;
 use super::{Daemon, bus, sessions};
 use crate::base::{MessageId, PaneId, Time};
-use crate::model::mail::{LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, plain_text};
+use crate::model::mail::{LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, Progress, plain_text};
 use crate::protocol::{Address, MailReply, MailRequest, Reply};
 use crate::team::{self, MessageIds};
 
@@ -34,6 +34,17 @@ pub struct Mail {
 /// Stores a message from the user for the agent in a pane, which need not run yet. Wakes nothing.
 pub async fn queue(link: &Link, pane: PaneId, text: String) -> Result<MessageId> {
     link.with(move |daemon| daemon.store_message(pane, &text, Vec::new())).await?.await
+}
+
+/// Takes back the user's messages that wait for a pane where nothing runs, and counts them.
+pub async fn withdraw_all(link: &Link, pane: PaneId) -> Result<usize> {
+    let listed = link.with(move |daemon| Ok(daemon.store.call(move |database| records::list(database, pane))));
+    let mut waiting = listed.await?.await?;
+    waiting.retain(|message| message.progress == Progress::Queued);
+    for id in waiting.iter().map(|message| message.id) {
+        link.with(move |daemon| Ok(daemon.withdraw(id))).await?.await?;
+    }
+    Ok(waiting.len())
 }
 
 /// The text as it is stored and typed.

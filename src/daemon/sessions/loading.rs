@@ -348,6 +348,7 @@ impl Daemon {
 
     /// Blocks.
     pub(in crate::daemon) fn save_sessions(&mut self) {
+        self.publish_notes();
         self.save_layouts();
         // The sender is only ever dropped.
         self.save_scrollback(None).into_iter().for_each(|saved| saved.blocking_recv().unwrap_or_default());

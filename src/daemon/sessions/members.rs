@@ -7,8 +7,8 @@ use super::roster::Roster;
 use super::{change, hold_worktrees, loading, naming, session, take_turn, waking, workspaces};
 use crate::agents::membership::Membership;
 use crate::base::{PaneId, SessionId};
-use crate::daemon::agents;
 use crate::daemon::tasks::Link;
+use crate::daemon::{agents, mail};
 use crate::model::agent::AgentChoice;
 use crate::model::pane::Environment;
 use crate::model::profile::{MOST_MEMBERS, Role};
@@ -179,6 +179,7 @@ async fn remove(link: &Link, session: &Session, member: &Member) -> Result<Vec<S
     let leads = session.team.as_ref().is_some_and(|team| team.lead == pane);
     ensure!(!leads, "{name} is the lead; make another member the lead first");
     stop(link, pane).await?;
+    let withdrawn = mail::withdraw_all(link, pane).await?;
     let removed = link.with(move |daemon| {
         // The layout records the highest id, which no later member may get: mail and tasks still bear it.
         daemon.save_layouts();
@@ -197,7 +198,9 @@ async fn remove(link: &Link, session: &Session, member: &Member) -> Result<Vec<S
         let branch = checkout.branch.as_ref().map(|branch| format!(", on the branch {branch}")).unwrap_or_default();
         format!("The worktree of {name} stays with all its work, at {:?}{branch}.", checkout.root())
     });
-    Ok(naming::each_once(notes.collect()))
+    let withdrawn =
+        (withdrawn > 0).then(|| format!("Your messages that waited for {name} are withdrawn ({withdrawn})."));
+    Ok(naming::each_once(notes.chain(withdrawn).collect()))
 }
 
 async fn make_lead(link: &Link, session: &Session, member: &Member, environment: Environment) -> Result<Vec<String>> {

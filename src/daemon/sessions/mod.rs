@@ -8,6 +8,7 @@ mod create;
 mod loading;
 mod members;
 mod naming;
+mod noting;
 mod preparing;
 mod records;
 mod removal;
@@ -47,7 +48,7 @@ const PORT_VARIABLES: [&str; 2] = ["MUSTER_PORT", "MUSTER_LAST_PORT"];
 #[derive(Default)]
 pub struct Sessions {
     workspaces: BTreeMap<WorkspaceId, Workspace>,
-    /// Changed only by `put` and `take`.
+    /// Only `put` and `take` change who is in one.
     all: BTreeMap<SessionId, Session>,
     /// Each member's session, and its place among that session's members.
     places: foldhash::HashMap<PaneId, (SessionId, usize)>,
@@ -65,6 +66,7 @@ pub struct Sessions {
     setups: BTreeMap<SessionId, setup::SharedSetup>,
     saved_layouts: BTreeMap<SessionId, Desk>,
     layouts_due: Option<Instant>,
+    unpublished: noting::Unpublished,
 }
 
 /// What an agent may work on, and how much is approved for it.
@@ -97,7 +99,6 @@ impl Sessions {
 
     /// What a stopped member can start with where no client asks for it: that of the lead, or else of another member.
     /// There is none after the daemon's start, until a client has woken one.
-    #[allow(dead_code, reason = "UNBUILT: the bus calls it")]
     pub fn environment_of_team(&self, id: SessionId) -> Option<Environment> {
         self.all.get(&id)?.own_panes().find_map(|pane| self.environments.get(&pane)).cloned()
     }
@@ -144,6 +145,7 @@ impl Sessions {
 
     pub fn forget_pane(&mut self, pane: PaneId) {
         self.environments.remove(&pane);
+        self.hand_setup_over(pane);
         self.moving.remove(&pane);
         self.cancel_start(pane);
     }
@@ -218,15 +220,10 @@ impl Daemon {
         Ok(Box::pin(stored))
     }
 
-    /// For a change that no request waits for.
-    fn note_in_session(&mut self, id: SessionId, change: impl FnOnce(&mut Session)) {
-        let stored = self.update_session(id, change);
-        self.in_background(async { stored?.await.context("cannot store a session") });
-    }
-
     /// Does nothing for an agent that is no session's member.
     pub(super) fn conversation_changed(&mut self, pane: PaneId, conversation: Conversation) {
-        if let Some((session, _)) = self.sessions.with_member(pane) {
+        let is_new = |(_, member): &(_, &Member)| member.conversation.as_ref() != Some(&conversation);
+        if let Some((session, _)) = self.sessions.with_member(pane).filter(is_new) {
             self.note_in_session(session.id, |session| {
                 session
                     .member_mut(pane)
@@ -268,12 +265,18 @@ impl Daemon {
     }
 
     pub(super) fn sessions_deadline(&self) -> Option<Instant> {
-        [self.sessions.layouts_due, self.waking_deadline(), self.waves_deadline()].into_iter().flatten().min()
+        [self.sessions.layouts_due, self.sessions.unpublished.due, self.waking_deadline(), self.waves_deadline()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub(super) fn meet_sessions_deadlines(&mut self, now: Instant) {
         if self.sessions.layouts_due.take_if(|due| *due <= now).is_some() {
             self.save_layouts();
+        }
+        if self.sessions.unpublished.due.is_some_and(|due| due <= now) {
+            self.publish_notes();
         }
         self.meet_waking_deadlines(now);
         self.start_next_wave(now);

@@ -31,7 +31,6 @@ pub async fn archive(link: &Link, id: SessionId) -> Result<()> {
     let stopping = link.with(move |daemon| {
         let own: Vec<_> = daemon.sessions.get(id)?.own_panes().collect();
         own.into_iter().for_each(|pane| daemon.sessions.forget_pane(pane));
-        daemon.sessions.setups.remove(&id);
         Ok((daemon.stop_programs(&panes(daemon)), daemon.end_stragglers(id)))
     });
     let (programs, stragglers) = stopping.await?;

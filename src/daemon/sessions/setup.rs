@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::waking;
+use super::{Sessions, waking};
 use crate::base::{PaneId, SessionId};
 use crate::daemon::Daemon;
 use crate::model::pane::{Environment, Exit, Launch};
@@ -20,6 +20,19 @@ pub struct SharedSetup {
 impl SharedSetup {
     pub fn forget(&mut self, pane: PaneId) {
         self.waiting.remove(&pane);
+    }
+}
+
+impl Sessions {
+    /// Whether the pane's program starts by itself once another pane has set its folders up.
+    pub fn waits_for_setup(&self, pane: PaneId) -> bool {
+        self.setups.values().any(|setup| setup.waiting.contains_key(&pane))
+    }
+
+    /// Where the pane that runs a set-up goes, the first of those that wait for it runs it again.
+    pub(super) fn hand_setup_over(&mut self, pane: PaneId) {
+        let left = self.setups.extract_if(.., |_, setup| setup.runner == pane).flat_map(|(_, setup)| setup.waiting);
+        left.for_each(|(other, environment)| self.waves.add(other, &environment));
     }
 }
 

@@ -48,9 +48,18 @@ pub async fn wake(link: &Link, pane: PaneId, environment: Environment) -> Result
         let waits = daemon.is_in_team(pane) && !daemon.panes.get(pane).is_ok_and(Pane::is_running);
         Ok(waits.then(|| daemon.sessions.waves.ask(pane, &own)))
     });
-    match asked.await? {
-        Some(failure) => failure.await.map_or(Ok(()), Err),
-        None => wake_now(link, pane, environment).await,
+    let Some(failure) = asked.await? else { return wake_now(link, pane, environment).await };
+    if let Ok(error) = failure.await {
+        return Err(error);
+    }
+    // Another task may have taken the start over, and has the session's turn until that is done.
+    let unfinished = link.with(move |daemon| {
+        let session = daemon.sessions.with_member(pane).map(|(session, _)| session.id);
+        Ok(session.filter(|_| !daemon.panes.get(pane).is_ok_and(Pane::is_running)))
+    });
+    match unfinished.await? {
+        Some(id) => take_turn(link, id).await.map(drop),
+        None => Ok(()),
     }
 }
 

@@ -41,12 +41,9 @@ impl Waves {
     pub fn ask(&mut self, pane: PaneId, environment: &Environment) -> oneshot::Receiver<anyhow::Error> {
         let (asker, failure) = oneshot::channel();
         self.add(pane, environment);
-        self.queue
-            .iter_mut()
-            .find(|waiting| waiting.pane == pane)
-            .into_iter()
-            .zip([asker])
-            .for_each(|(waiting, asker)| waiting.askers.push(asker));
+        if let Some(waiting) = self.queue.iter_mut().find(|waiting| waiting.pane == pane) {
+            waiting.askers.push(asker);
+        }
         failure
     }
 
@@ -86,6 +83,10 @@ impl Daemon {
     }
 
     pub(super) fn start_next_wave(&mut self, now: Instant) {
+        // A daemon that is told to stop waits for its tasks, which would start one wave after another.
+        if self.lifetime.is_stopping() {
+            self.sessions.waves.queue.clear();
+        }
         for _ in self.still_starting(now).count()..*WIDTH {
             let Some(Waiting { pane, environment, askers }) = self.sessions.waves.next() else { return };
             self.sessions.waves.started(pane, now);
