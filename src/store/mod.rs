@@ -2,9 +2,11 @@
 
 mod schema;
 
+use std::ffi::OsStr;
+use std::fs::File;
 use std::future::Future;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
@@ -16,7 +18,7 @@ type Job = Box<dyn FnOnce(Result<&mut Database>) + Send>;
 /// What a transaction outlives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Durability {
-    /// The daemon's death. After a power cut it may be undone, unless a later one of the other kind has ended.
+    /// The daemon's death. Until `Store::sync`, a power cut may undo it.
     Process,
     /// A power cut.
     Machine,
@@ -26,12 +28,14 @@ pub enum Durability {
 #[derive(Clone)]
 pub struct Store {
     jobs: mpsc::Sender<Option<Job>>,
+    log: Arc<Path>,
 }
 
 impl Store {
     /// The thread ends after `close`.
     pub fn start(path: PathBuf) -> Result<(Self, JoinHandle<()>)> {
         let (jobs, queue) = mpsc::channel::<Option<Job>>();
+        let log = [path.as_os_str(), "-wal".as_ref()].join(OsStr::new(""));
         let serve = move || {
             let mut open = None;
             for job in queue.into_iter().map_while(|job| job) {
@@ -42,7 +46,7 @@ impl Store {
             }
         };
         let thread = std::thread::Builder::new().name("store".into()).spawn(serve);
-        Ok((Self { jobs }, thread.context("cannot start the database's thread")?))
+        Ok((Self { jobs, log: Path::new(&log).into() }, thread.context("cannot start the database's thread")?))
     }
 
     /// Runs in a transaction, which is on disk when the result comes. It is queued at once, not when awaited.
@@ -81,6 +85,13 @@ impl Store {
             }
         })));
         async { result.await.context("the database is closed")? }
+    }
+
+    /// Makes the transactions that have ended outlive a power cut. It blocks, but holds up no other call.
+    ///
+    /// SQLite keeps no lock on its log, and syncs the database before it uses the log's room again.
+    pub fn sync(&self) -> Result<()> {
+        File::open(&self.log).and_then(|log| log.sync_data()).with_context(|| format!("cannot sync {:?}", self.log))
     }
 
     /// As `call`, where nobody waits. A failure is logged.

@@ -365,8 +365,9 @@ impl Bus {
     /// For a member whose agent has ended, or that leaves.
     pub(super) fn end_calls(&mut self, pane: PaneId, cause: &str) {
         let Ok(member) = self.member(pane) else { return };
-        let open = member.reads.drain(..).map(|read| read.ticket).chain(member.wait.take().map(|wait| wait.ticket));
-        for ticket in open.collect::<Vec<_>>() {
+        let open: Vec<_> = member.open_calls().collect();
+        (member.reads, member.wait) = Default::default();
+        for ticket in open {
             self.answer(pane, ticket, Err(anyhow!("{cause}")));
         }
     }

@@ -189,6 +189,10 @@ impl Member {
         if self.wait.is_some() { Activity::Waiting } else { self.sight.activity }
     }
 
+    pub fn open_calls(&self) -> impl Iterator<Item = Ticket> {
+        self.reads.iter().map(|read| read.ticket).chain(self.wait.map(|wait| wait.ticket))
+    }
+
     /// How much of its unread mail is in no answer that is on its way.
     pub fn unseen(&self) -> usize {
         let out = self.handouts.iter().filter_map(|handout| handout.up_to).max();

@@ -179,6 +179,11 @@ impl Bus {
         self.due
     }
 
+    /// Those that have no answer yet.
+    pub fn open_calls(&self) -> impl Iterator<Item = Ticket> {
+        self.members.values().flat_map(Member::open_calls)
+    }
+
     /// `patience` is the longest that it may wait.
     pub fn call(&mut self, pane: PaneId, ticket: Ticket, call: Call, patience: Duration) {
         let answer = self.serve(pane, ticket, call, patience).transpose();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use tokio::sync::oneshot;
 
 use super::with_bus;
@@ -12,6 +12,7 @@ use crate::base::{MessageId, PaneId, SessionId};
 use crate::daemon::Daemon;
 use crate::daemon::tasks::Link;
 use crate::model::mail::Progress;
+use crate::store::Durability;
 use crate::team::calls::{Answer, Call, ReadMail};
 use crate::team::{Bus, Ticket, records};
 
@@ -36,12 +37,6 @@ impl Callers {
         // The `Handover` of a caller that has gone gives back what this holds.
         if let Some(caller) = self.0.remove(&ticket) {
             drop(caller.send(outcome));
-        }
-    }
-
-    pub fn fail_all(&mut self, cause: &anyhow::Error) {
-        while let Some(ticket) = self.0.keys().next().copied() {
-            self.tell(ticket, Err(anyhow!("the call has had no effect: {cause:#}")));
         }
     }
 }
@@ -92,7 +87,7 @@ pub async fn call(link: &Link, pane: PaneId, call: Call) -> Result<Answered> {
             let (after, limit, marks) = (MessageId(after), read.limit()?, read.marks());
             let begin = move |daemon: &mut Daemon, id| {
                 let after = daemon.step_bus(id, |bus| bus.recall_after(pane, after))??;
-                Ok((id, after, daemon.once_stored(), daemon.store.clone()))
+                Ok((id, after, daemon.once_stored(Durability::Process), daemon.store.clone()))
             };
             let (id, after, stored, store) = with_bus(link, session, begin).await?;
             stored.await?;

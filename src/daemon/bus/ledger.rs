@@ -1,5 +1,7 @@
-//! Stores what the buses decide, and only then lets it happen. All that comes during one commit goes into the next, so
-//! a busy team pays for the disk once for many messages.
+//! Stores what the buses decide, and only then lets it happen.
+//!
+//! A change takes effect once it is committed, and so outlives the daemon. Whoever asked for it is answered only once
+//! the disk has it too. All that comes during one commit or sync goes into the next, so a busy team shares their cost.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::future::Future;
@@ -10,8 +12,10 @@ use tokio::sync::oneshot;
 use super::views::Change;
 use crate::base::SessionId;
 use crate::daemon::Daemon;
+use crate::daemon::tasks::blocking;
 use crate::protocol::Notice;
 use crate::store::Durability;
+use crate::team::calls::Answer;
 use crate::team::{Effect, Output, Write, records};
 
 /// After this much new mail, a team's old mail is looked at.
@@ -22,7 +26,18 @@ const MESSAGE_WEIGHT: usize = 4 << 10;
 enum Deed {
     Effect(SessionId, Effect),
     Show(SessionId, Vec<Change>),
-    Tell(oneshot::Sender<()>),
+    Tell(Durability, oneshot::Sender<()>),
+}
+
+impl Deed {
+    fn acknowledges(&self) -> bool {
+        use Answer::{Sent, Task, Tasks};
+        matches!(
+            self,
+            Self::Tell(Durability::Machine, _)
+                | Self::Effect(_, Effect::Answer(_, Ok(Sent { .. } | Task { .. } | Tasks { .. }), _))
+        )
+    }
 }
 
 #[derive(Default)]
@@ -32,6 +47,11 @@ pub struct Ledger {
     deeds: VecDeque<Deed>,
     committing: Option<usize>,
     is_performing: bool,
+    /// They are committed, and wait for the next sync.
+    acknowledgements: Vec<Deed>,
+    is_syncing: bool,
+    /// More than receipts has been committed since the last sync began.
+    needs_sync: bool,
     unpruned: BTreeMap<SessionId, usize>,
 }
 
@@ -46,9 +66,12 @@ impl Daemon {
     }
 
     /// Ends when all that has been entered is stored.
-    pub(in crate::daemon) fn once_stored(&mut self) -> impl Future<Output = Result<()>> + Send + use<> {
+    pub(in crate::daemon) fn once_stored(
+        &mut self,
+        durability: Durability,
+    ) -> impl Future<Output = Result<()>> + Send + use<> {
         let (tell, told) = oneshot::channel();
-        self.buses.ledger.deeds.push_back(Deed::Tell(tell));
+        self.buses.ledger.deeds.push_back(Deed::Tell(durability, tell));
         self.advance();
         async { told.await.ok().context("the team's mail and board cannot be stored; the daemon's log has the cause") }
     }
@@ -78,26 +101,28 @@ impl Daemon {
         let due: Vec<_> = due.map(|(session, _)| *session).collect();
         ledger.unpruned.extend(due.iter().map(|session| (*session, 0)));
         // If a power cut undoes a receipt, its message is handed out once more, and says so.
-        let has_only_receipts = writes.iter().all(|(_, write)| matches!(write, Write::Standing(..)));
-        let durability = if has_only_receipts { Durability::Process } else { Durability::Machine };
-        let stored = self.store.call_for(durability, move |database| {
+        let needs_sync = writes.iter().any(|(_, write)| !matches!(write, Write::Standing(..)));
+        let stored = self.store.call_for(Durability::Process, move |database| {
             records::write(database, &writes)?;
             due.into_iter().try_for_each(|session| records::prune(database, session))
         });
         self.in_background(async move {
             let stored = stored.await.context("cannot store the team's mail and board");
-            link.with(move |daemon| daemon.committed(stored)).await
+            link.with(move |daemon| daemon.committed(stored, needs_sync)).await
         });
     }
 
-    fn committed(&mut self, stored: Result<()>) -> Result<()> {
+    fn committed(&mut self, stored: Result<()>, needs_sync: bool) -> Result<()> {
         let ledger = &mut self.buses.ledger;
         let count = ledger.committing.take().unwrap_or_default();
         if let Err(error) = stored {
-            *ledger = Ledger::default();
-            self.drop_buses(&anyhow!("{error:#}"));
+            ledger.writes.clear();
+            let void: Vec<_> = ledger.deeds.drain(..).collect();
+            self.refuse(void, &format!("the call has had no effect: {error:#}"));
+            self.drop_buses();
             return Err(error);
         }
+        ledger.needs_sync |= needs_sync;
         let ready = ledger.deeds.drain(..count).collect();
         // The disk works on the next while these are done.
         if !ledger.writes.is_empty() {
@@ -111,12 +136,48 @@ impl Daemon {
     fn perform(&mut self, deeds: Vec<Deed>) {
         self.buses.ledger.is_performing = true;
         for deed in deeds {
-            self.guarded(|daemon| daemon.carry_out(deed));
+            let ledger = &mut self.buses.ledger;
+            if deed.acknowledges() && (ledger.needs_sync || ledger.is_syncing) {
+                ledger.acknowledgements.push(deed);
+            } else {
+                self.guarded(|daemon| daemon.carry_out(deed));
+            }
         }
+        self.sync_writes();
         let ledger = &mut self.buses.ledger;
         ledger.is_performing = false;
         if !ledger.deeds.is_empty() || !ledger.writes.is_empty() {
             self.advance();
+        }
+    }
+
+    fn sync_writes(&mut self) {
+        let (link, store, ledger) = (self.link(), self.store.clone(), &mut self.buses.ledger);
+        if ledger.is_syncing || (!ledger.needs_sync && ledger.acknowledgements.is_empty()) {
+            return;
+        }
+        (ledger.is_syncing, ledger.needs_sync) = (true, false);
+        let deeds = std::mem::take(&mut ledger.acknowledgements);
+        self.in_background(async move {
+            let synced = blocking(move || store.sync()).await;
+            link.with(move |daemon| {
+                daemon.buses.ledger.is_syncing = false;
+                daemon.sync_writes();
+                match &synced {
+                    Ok(()) => deeds.into_iter().for_each(|deed| daemon.carry_out(deed)),
+                    Err(error) => daemon.refuse(deeds, &format!("it is done, but may not be on disk: {error:#}")),
+                }
+                synced
+            })
+            .await
+        });
+    }
+
+    fn refuse(&mut self, deeds: Vec<Deed>, cause: &str) {
+        for deed in deeds {
+            if let Deed::Effect(_, Effect::Answer(ticket, ..)) = deed {
+                self.answer_caller(ticket, Err(anyhow!("{cause}")), 0);
+            }
         }
     }
 
@@ -129,7 +190,7 @@ impl Daemon {
             Deed::Effect(_, Effect::Alert(pane, text)) => self.send_notice(pane, Notice::Team(text), 0),
             Deed::Show(session, changes) => self.show_changes(session, changes),
             // Whoever has asked may have gone.
-            Deed::Tell(tell) => _ = tell.send(()),
+            Deed::Tell(_, tell) => _ = tell.send(()),
         }
     }
 }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::future::Future;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 pub use self::calls::{Answered, Handover, call};
 use self::ledger::Ledger;
@@ -26,6 +26,7 @@ use crate::model::pane::{Environment, Exit, PaneInfo, State};
 use crate::model::session::{Member, Session};
 use crate::model::team::{Activity, Presence};
 use crate::protocol::{BusReply, BusRequest, Notice, Reply};
+use crate::store::Durability;
 use crate::team::{Bus, Clock, Identity, Roster, Sight, records};
 
 /// How long after the store has failed the teams that run are read again.
@@ -234,7 +235,7 @@ impl Daemon {
                 move |daemon, id| {
                     daemon.buses.teams.entry(id).and_modify(|team| team.environment = Some(environment));
                     let reply = daemon.step_bus(id, |bus| change_for_user(bus, request))??;
-                    Ok((reply, daemon.once_stored()))
+                    Ok((reply, daemon.once_stored(Durability::Machine)))
                 },
             );
             let (reply, stored) = changed.await?;
@@ -243,12 +244,14 @@ impl Daemon {
     }
 
     /// What the store has not taken is void, and so is all that the buses have made of it.
-    fn drop_buses(&mut self, cause: &anyhow::Error) {
+    fn drop_buses(&mut self) {
         self.buses.failures += 1;
         self.buses.retry = Some(Instant::now() + RETRY);
-        self.buses.callers.fail_all(cause);
         self.hush_all();
-        for id in std::mem::take(&mut self.buses.teams).into_keys() {
+        for (id, team) in std::mem::take(&mut self.buses.teams) {
+            for ticket in team.bus.open_calls() {
+                self.answer_caller(ticket, Err(anyhow!("the team's mail cannot be stored just now")), 0);
+            }
             self.buses.views.forget_team(id);
         }
     }

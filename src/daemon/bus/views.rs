@@ -14,7 +14,7 @@ use crate::daemon::{Daemon, mail};
 use crate::model::mail::Message;
 use crate::model::team::{Presence, TeamView};
 use crate::protocol::{BusReply, Reply};
-use crate::store::Database;
+use crate::store::{Database, Durability};
 use crate::team::{Write, records};
 
 /// A client that is further behind gets everything anew.
@@ -157,7 +157,7 @@ impl Daemon {
         let tasks = bus.tasks().filter(|task| whole || tasks.contains(&task.id)).cloned().collect();
         let (members, obstacles) = (self.presences(id), bus.obstacles());
         let view = TeamView { revision, whole, members, tasks, obstacles, messages: Vec::new() };
-        let (stored, store) = (self.once_stored(), self.store.clone());
+        let (stored, store) = (self.once_stored(Durability::Process), self.store.clone());
         Ok(async move {
             stored.await?;
             if !whole && mail.is_empty() {
@@ -204,7 +204,9 @@ impl Daemon {
 
 /// A team's mail on the bus, for all of its members or one, with the holds of what is queued. Oldest first.
 pub async fn mail_of(link: &Link, id: SessionId, only: Option<PaneId>) -> Result<Vec<Message>> {
-    let look = |daemon: &mut Daemon, id| Ok((daemon.presences(id), daemon.once_stored(), daemon.store.clone()));
+    let look = |daemon: &mut Daemon, id| {
+        Ok((daemon.presences(id), daemon.once_stored(Durability::Process), daemon.store.clone()))
+    };
     let (presences, stored, store) = with_bus(link, move |_| Ok(id), look).await?;
     stored.await?;
     let presences: BTreeMap<_, _> = presences.into_iter().map(|presence| (presence.pane, presence)).collect();
