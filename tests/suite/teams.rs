@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::support::muster::Muster;
 use crate::support::sessions::{Member, git};
 use crate::support::stand_in::StandIn;
+use crate::support::teams::Team;
 
 const OWNERS: &str = "member = [{ name = 'lead' }, { name = 'coder', replicas = 2, worktree = 'own' }]\n";
 const LAZY: &str = "member = [{ name = 'lead' }, { name = 'late', start = 'lazy' }, { name = 'last' }]\n";
@@ -229,6 +230,24 @@ fn another_member_takes_a_set_up_over_whose_pane_is_closed() {
     muster.write("go", "");
     muster.wait_for_members(&team, &["late", "last"]);
     assert_eq!(muster.wait_for_file("late"), "heard");
+}
+
+#[test]
+fn mail_starts_many_members_and_waits_with_them_for_the_set_up() {
+    let muster = Muster::for_teams();
+    // Only the lead's own worktree is ready at once.
+    let setup = "case $PWD in *lead) ;; *) echo begun >~/runs; until [ -e ~/go ]; do sleep 0.01; done ;; esac";
+    muster.write("shop/.muster/config.toml", format!("[worktree]\nsetup = '{setup}'"));
+    let profile = "member = [{ name = 'lead', agent = 'busy', worktree = 'own' },\n\
+                   { name = 'hand', agent = 'busy', replicas = 30, start = 'lazy' }]";
+    let team = Team { id: muster.new_team(profile, &["--worktree", "--trust"]).id, muster };
+    let (muster, lead) = (&team.muster, team.bus("lead"));
+    lead.call("bus_send", json!({ "to": "*", "content": "Begin" })).unwrap();
+    muster.wait_for_file("runs");
+    muster.run(&["send", "1/hand-30", "It returns once this member has had its turn to start"]);
+    muster.write("go", "");
+    muster.wait_for("all members", || muster.starts().len() == 31);
+    assert!(!muster.run(&["mail", "1", "--json"]).contains("cannot be started"));
 }
 
 #[test]
