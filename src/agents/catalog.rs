@@ -124,7 +124,7 @@ pub fn gaps(definition: &Definition) -> Vec<String> {
         (!definition.has_hook(Moment::BeforeTool), "Muster's deny rules do not reach its tool calls."),
         (answers.is_none_or(|answers| answers.allow.is_none()), "Muster's approval levels do not answer its prompts."),
         (definition.conversation.resume.is_none(), "It starts a new conversation after a restart."),
-        (definition.team.is_none(), "In a team it gets no TeamBus tools."),
+        (definition.team.is_none(), "In a team it gets no tools, and can reach the bus only by `muster bus`."),
     ];
     let lacks = lacks.into_iter().filter(|(holds, _)| *holds).map(|(_, gap)| gap.to_owned());
     lacks.chain(definition.gaps.iter().cloned()).collect()

@@ -86,7 +86,6 @@ impl Membership {
         let goes_on = answers.is_some_and(|all| all.go_on.is_some());
         let waits = definition.team.as_ref().is_some_and(|team| team.longest_wait_seconds.is_some());
         let lacks = [
-            (definition.team.is_none(), "is not set up for TeamBus. It can reach it only with `muster bus call`."),
             (self.rules.wait_before_stop && !goes_on, "cannot be kept from ending its turn, so it is woken instead."),
             (self.rules.blocking_waits && !waits, "has no known time limit, so its waits stay short."),
         ];

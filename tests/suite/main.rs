@@ -31,6 +31,7 @@ mod sessions_stored;
 #[cfg(target_os = "linux")]
 mod stragglers;
 mod support;
+mod team_agents;
 #[cfg(feature = "gui")]
 mod team_clis;
 mod teams;

@@ -165,8 +165,8 @@ fn take_mail(cli: Cli) {
     assert!(!mark.exists() && muster.pane(pane).state == State::Blocked);
     let approve = || muster.command().args(["agent", "answer", &pane.to_string(), "approve"]).output().unwrap();
     muster.wait_for("an answer to be taken", || approve().status.success());
+    muster.wait_for("the mark", || mark.exists());
     reads("Buy plums");
-    assert!(mark.exists());
 
     muster.run(&["member", "restart", &real]);
     pair.mail("Buy figs");

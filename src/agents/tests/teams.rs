@@ -1,5 +1,6 @@
 use super::launches::{cook_for, fresh, line, with};
 use super::*;
+use crate::agents::catalog::gaps;
 use crate::agents::definition::Moment;
 use crate::agents::launch::{Opening, Recipe};
 use crate::agents::membership::Membership;
@@ -65,7 +66,8 @@ fn what_a_cli_cannot_do_for_its_team_is_said_or_refused() {
     assert!(line(&launch("claude", true, with(&[])).unwrap()).contains("You may only delegate"));
     let notes = |agent| launch(agent, false, with(&[])).unwrap().notes;
     assert_eq!(notes("gemini"), ["Gemini CLI cannot be kept from ending its turn, so it is woken instead."]);
-    assert!(notes("cursor")[0].starts_with("Cursor is not set up for TeamBus"));
+    assert!(notes("cursor")[1].contains("its waits stay short"));
+    assert!(gaps(&built_in("cursor")).iter().any(|gap| gap.starts_with("In a team it gets no tools")));
     let clash = AgentChoice { servers: vec![("teambus".into(), ADDRESS.into())], ..with(&[]) };
     assert!(launch("claude", false, clash).unwrap_err().to_string().contains("teambus is Muster's"));
 }

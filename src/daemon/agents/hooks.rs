@@ -38,7 +38,7 @@ impl Daemon {
         let link = self.link();
         // It may wait for the user, which must not keep the daemon from stopping.
         tokio::spawn(async move {
-            let answer = answer(&link, pane, definition, payload).await;
+            let answer = answer(&link, client, pane, definition, payload).await;
             responder.send(answer.map(|text| Reply::Agent(AgentReply::HookAnswer(text.unwrap_or_default()))));
         });
     }
@@ -84,13 +84,19 @@ impl Daemon {
     }
 }
 
-async fn answer(link: &Link, pane: PaneId, definition: Arc<Definition>, payload: String) -> Result<Option<String>> {
+async fn answer(
+    link: &Link,
+    client: ClientId,
+    pane: PaneId,
+    definition: Arc<Definition>,
+    payload: String,
+) -> Result<Option<String>> {
     let Some(answers) = definition.hooks.as_ref().map(|hooks| &hooks.answers) else { return Ok(None) };
     let rules = definition.clone();
     let read = blocking(move || Ok(Hook::read(&rules, &payload)?.map(|hook| (hook.signal(&rules), Arc::new(hook)))));
     let Some((signal, hook)) = read.await? else { return Ok(None) };
     if hook.moment == Moment::Listening {
-        return Ok(link.with(move |daemon| daemon.listen(pane)).await?.await.ok());
+        return Ok(link.with(move |daemon| daemon.listen(client, pane)).await?.await.ok());
     }
     let (rules, noted) = (definition.clone(), hook.clone());
     let instructions = link.with(move |daemon| daemon.note_hook(pane, &rules, &noted)).await?;

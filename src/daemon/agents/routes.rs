@@ -11,6 +11,7 @@ use tokio::sync::oneshot;
 
 use crate::base::PaneId;
 use crate::daemon::Daemon;
+use crate::daemon::clients::ClientId;
 
 /// A CLI takes a notice within a tenth of this, or it has lost or withheld it.
 const TAKEN_WITHIN: Duration = Duration::from_secs(3);
@@ -20,7 +21,7 @@ pub type Pushed = Pin<Box<dyn Future<Output = Result<()>> + Send>>;
 
 #[derive(Default)]
 pub struct Route {
-    listener: Option<oneshot::Sender<String>>,
+    listener: Option<(ClientId, oneshot::Sender<String>)>,
     /// The notice that is on its way, and who waits for that.
     pushed: Option<(String, oneshot::Sender<()>)>,
 }
@@ -38,16 +39,17 @@ impl Route {
 
 impl Daemon {
     /// Ends the call that listened before.
-    pub(super) fn listen(&mut self, pane: PaneId) -> Result<oneshot::Receiver<String>> {
+    pub(super) fn listen(&mut self, client: ClientId, pane: PaneId) -> Result<oneshot::Receiver<String>> {
         let (listener, notice) = oneshot::channel();
-        self.agents.get(pane)?.route.listener = Some(listener);
+        self.agents.get(pane)?.route.listener = Some((client, listener));
         Ok(notice)
     }
 
     /// Starts a turn of an idle agent with no key pressed. With `None` or a failure, the notice is typed.
     pub(in crate::daemon) fn push_notice(&mut self, pane: PaneId, notice: &str) -> Option<Pushed> {
         let route = &mut self.agents.running.get_mut(&pane)?.route;
-        route.listener.take()?.send(notice.to_owned()).ok()?;
+        let (_, listener) = route.listener.take().filter(|(client, _)| self.clients.outbox(*client).is_some())?;
+        listener.send(notice.to_owned()).ok()?;
         let (taken, outcome) = oneshot::channel();
         route.pushed = Some((notice.to_owned(), taken));
         Some(Box::pin(async move {

@@ -3,7 +3,7 @@
 use muster::base::PaneId;
 use muster::client::bus::Bus;
 use muster::model::pane::State;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::agent_clis::Cli;
 use super::model_server::{ModelServer, Reply, Script};
@@ -54,10 +54,24 @@ impl Pair {
         self.bus.call("bus_send", json!({"to": "real", "content": text})).unwrap();
     }
 
+    /// Gemini CLI asks before it.
+    fn allow_bus_command(&self) {
+        let agents: Vec<Value> = serde_json::from_str(&self.team.muster.run(&["agent", "status", "--json"])).unwrap();
+        let asks =
+            |prompt: &Value| prompt["detail"].to_string().contains("muster bus") && prompt["answers"][0] == "approve";
+        if agents.iter().map(|agent| &agent["prompt"]).any(asks) {
+            self.team.muster.run(&["agent", "answer", &self.pane.to_string(), "approve"]);
+        }
+    }
+
     /// Waits until a tool has given the model this text in a turn with this cue, and gives the whole request.
     #[track_caller]
     pub fn wait_for_result(&self, cue: &str, text: &str) -> String {
         let heard = || self.model.heard(cue).filter(|heard| heard.tool_results.iter().any(|each| each.contains(text)));
-        self.team.muster.wait_for(&format!("the model to get {text:?}"), heard).request
+        let heard = self.team.muster.wait_for(&format!("the model to get {text:?}"), || {
+            self.allow_bus_command();
+            heard()
+        });
+        heard.request
     }
 }
