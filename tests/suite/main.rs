@@ -7,6 +7,9 @@
 mod agents;
 mod broadcast;
 mod bus;
+mod bus_artifacts;
+mod bus_clients;
+mod bus_server;
 mod cli;
 mod daemon_desks;
 mod daemon_lifetime;

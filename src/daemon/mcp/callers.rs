@@ -76,3 +76,19 @@ impl Caller {
         tokens.for_each(|token| token.cancel());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_member_has_room_for_another_call_once_one_has_ended() {
+        let callers = Callers::default();
+        callers.admit(digest(b"secret"), SessionId(1), PaneId(1));
+        let caller = callers.find(b"secret").unwrap();
+        let mut calls: Vec<_> = (0..64).map(|id| caller.begin(RequestId::Number(id)).unwrap()).collect();
+        assert!(caller.begin(RequestId::Number(64)).unwrap_err().to_string().contains("64 of your calls"));
+        calls.pop();
+        assert!(caller.begin(RequestId::Number(64)).is_ok());
+    }
+}

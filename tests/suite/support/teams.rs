@@ -106,13 +106,6 @@ impl Team {
         self.access(name).bus()
     }
 
-    /// Ends the members that run, and starts them again.
-    #[track_caller]
-    pub fn restart(&self) {
-        self.muster.change_session("sleep", self.id, &[]);
-        self.muster.change_session("resume", self.id, &[]);
-    }
-
     /// The lines that the member has been given so far.
     pub fn typed(&self, name: &str) -> Vec<String> {
         let text = std::fs::read_to_string(self.muster.root().join(format!("typed-{}", self.pane(name))));
