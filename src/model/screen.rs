@@ -93,8 +93,18 @@ pub struct Excerpt {
     pub size: GridSize,
     /// The time between two diffs of a screen that keeps changing.
     pub pause: Duration,
+    pub interest: Interest,
+}
+
+/// What an excerpt keeps where not all fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Interest {
+    /// The last rows, where a dialog is.
+    End,
+    /// The last rows above an input box and its footer.
+    Output,
     /// The cursor shows, and its row moves left to keep it on view.
-    pub follows_cursor: bool,
+    Cursor,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -2,10 +2,12 @@
 
 use super::{Terminal, Viewer};
 use crate::model::row::{Row, Run, Shape, Style};
-use crate::model::screen::{Cursor, CursorShape, Excerpt, GridSize, Header, Screen, ScreenDiff};
+use crate::model::screen::{Cursor, CursorShape, Excerpt, GridSize, Header, Interest, Screen, ScreenDiff};
 
-/// A tile with fewer rows has none to spare for the lines that a program draws around its text.
-const ROWS_FOR_RULES: usize = 12;
+/// A tile with fewer rows has none to spare for the lines that a program draws around its text, or for its input box.
+const ROWS_FOR_FRAMES: usize = 12;
+/// With up to this many rows of text below it, the cursor is taken to be in an input box.
+const LONGEST_FOOTER: usize = 4;
 /// A deeper indent that all rows share is left out, as where a program centres its text.
 const LONGEST_INDENT: u16 = 4;
 /// The columns that stay on view to the right of a followed cursor.
@@ -35,9 +37,10 @@ impl Excerpter {
     /// `None` also where only rows or columns outside the excerpt have changed.
     pub fn diff(&mut self, terminal: &mut Terminal) -> Option<ScreenDiff> {
         self.screen.apply(terminal.diff(&mut self.viewer)?);
-        let (screen, Excerpt { size, follows_cursor, .. }) = (&self.screen, self.wanted);
-        let (picked, cursor) = (pick(screen, size.rows.into()), screen.header.cursor);
-        let indents = picked.iter().filter_map(|index| indent_of(&screen.rows[*index]));
+        let (screen, Excerpt { size, interest, .. }) = (&self.screen, self.wanted);
+        let follows_cursor = interest == Interest::Cursor;
+        let (picked, cursor) = (pick(screen, size, interest), screen.header.cursor);
+        let indents = picked.iter().filter_map(|index| start_of(&screen.rows[*index], true));
         let indent = indents.min().filter(|indent| *indent > LONGEST_INDENT).unwrap_or(0);
         let cursor_start = match follows_cursor {
             true => indent.max((cursor.column + 1 + AFTER_CURSOR).saturating_sub(size.columns)).min(cursor.column),
@@ -67,30 +70,39 @@ impl Excerpter {
     }
 }
 
-/// The indexes of at most `room` rows. Where not all fit, blank ones go first, and a cursor that shows stays on view.
-fn pick(screen: &Screen, room: usize) -> Vec<usize> {
-    let cursor = screen.header.cursor;
-    let cursor_row = (cursor.shape != CursorShape::Hidden).then_some(usize::from(cursor.row));
+/// The indexes of the rows to show. Where not all fit, those go first that would be blank in the tile.
+fn pick(screen: &Screen, size: GridSize, interest: Interest) -> Vec<usize> {
+    let (cursor, room) = (usize::from(screen.header.cursor.row), usize::from(size.rows));
+    let keeps_cursor = interest == Interest::Cursor || screen.header.cursor.shape != CursorShape::Hidden;
     let written = |keeps_rules: bool| {
-        let is_filler = |it: char| it.is_whitespace() || (!keeps_rules && matches!(it, '\u{2500}'..='\u{259f}'));
-        let is_kept = |index: &usize| Some(*index) == cursor_row || !screen.rows[*index].text.chars().all(is_filler);
-        (0..screen.rows.len()).filter(is_kept).collect::<Vec<_>>()
+        let starts: Vec<_> = screen.rows.iter().map(|row| start_of(row, keeps_rules)).collect();
+        let edge = starts.iter().flatten().min().map_or(0, |indent| indent + size.columns);
+        let is_kept = |index: &usize| (keeps_cursor && *index == cursor) || starts[*index].is_some_and(|it| it < edge);
+        (0..starts.len()).filter(is_kept).collect::<Vec<_>>()
     };
     let mut rows = written(true);
     match (rows.first(), rows.last()) {
         (Some(first), Some(last)) if last - first < room => return (*first..=*last).collect(),
-        _ if rows.len() > room && room < ROWS_FOR_RULES => rows = written(false),
+        _ if rows.len() > room && room < ROWS_FOR_FRAMES => rows = written(false),
         _ => {}
     }
-    let cursor_place = rows.iter().position(|index| Some(*index) == cursor_row).unwrap_or(usize::MAX);
+    let above = rows.partition_point(|index| *index < cursor);
+    let footer = rows.len() - rows.partition_point(|index| *index <= cursor);
     let last_rows = rows.len().saturating_sub(room);
-    let first = if cursor_place < last_rows { cursor_place.saturating_sub(room / 2) } else { last_rows };
+    let first = match interest {
+        Interest::Output if room < ROWS_FOR_FRAMES && (1..=LONGEST_FOOTER).contains(&footer) => {
+            above.saturating_sub(room)
+        }
+        _ if keeps_cursor && above < last_rows => above.saturating_sub(room / 2),
+        _ => last_rows,
+    };
     rows.into_iter().skip(first).take(room).collect()
 }
 
-/// `None` for a blank row.
-fn indent_of(row: &Row) -> Option<u16> {
-    row.cells().find(|cell| !cell.text.trim().is_empty()).map(|cell| cell.column)
+/// The column of a row's first text, if it has any.
+fn start_of(row: &Row, keeps_rules: bool) -> Option<u16> {
+    let is_filler = |it: char| matches!(it, ' ' | '\t' | '\u{a0}') || (!keeps_rules && matches!(it, '─'..='▟'));
+    row.text.chars().position(|character| !is_filler(character)).map(|column| column as u16)
 }
 
 /// Links are dropped. Half of a wide character becomes a blank on the left, and is left out on the right.
@@ -127,6 +139,7 @@ mod tests {
 
     use super::*;
     use crate::config::Settings;
+    use crate::model::screen::Interest::{End, Output};
 
     fn terminal(output: &str) -> Terminal {
         let mut terminal = Terminal::new(GridSize { columns: 60, rows: 24 }, 100, Settings::default().theme.palette);
@@ -134,8 +147,8 @@ mod tests {
         terminal
     }
 
-    fn excerpter(columns: u16, rows: u16, follows_cursor: bool) -> Excerpter {
-        Excerpter::new(Excerpt { size: GridSize { columns, rows }, pause: Duration::ZERO, follows_cursor })
+    fn excerpter(columns: u16, rows: u16, interest: Interest) -> Excerpter {
+        Excerpter::new(Excerpt { size: GridSize { columns, rows }, pause: Duration::ZERO, interest })
     }
 
     fn shown(output: &str, mut excerpter: Excerpter) -> Vec<String> {
@@ -145,23 +158,25 @@ mod tests {
 
     #[test]
     fn the_last_rows_that_say_something_are_shown() {
-        assert_eq!(shown("\r\none\r\n\r\ntwo", excerpter(10, 4, false)), ["one", "", "two", ""]);
+        assert_eq!(shown("\r\none\r\n\r\ntwo", excerpter(10, 4, End)), ["one", "", "two", ""]);
         let full_screen = "old\r\nDone.\x1b[21H──────\r\n> hi\r\n──────\r\nplan mode\x1b[22;5H";
-        assert_eq!(shown(full_screen, excerpter(6, 3, false)), ["Done.", "> hi", "plan m"]);
-        assert_eq!(shown("\x1b[9;25Hlogo\x1b[10;23Hask me", excerpter(6, 2, false)), ["  logo", "ask me"]);
+        assert_eq!(shown(full_screen, excerpter(6, 3, End)), ["Done.", "> hi", "plan m"]);
+        assert_eq!(shown(full_screen, excerpter(6, 2, Output)), ["old", "Done."]);
+        assert_eq!(shown("a\r\nb\r\n\x1b[50Ccost\r\nstill writ", excerpter(6, 2, Output)), ["b", "still"]);
+        assert_eq!(shown("\x1b[9;25Hlogo\x1b[10;23Hask me", excerpter(6, 2, End)), ["  logo", "ask me"]);
     }
 
     #[test]
     fn the_cursor_stays_on_view() {
         let lines: String = (0..20).map(|line| format!("{line}\r\n")).collect();
-        assert_eq!(shown(&format!("{lines}\x1b[6H"), excerpter(9, 3, false)), ["4", "5", "6"]);
-        assert_eq!(shown(&format!("{lines}\x1b[6H\x1b[?25l"), excerpter(9, 3, false)), ["17", "18", "19"]);
-        assert_eq!(shown("above\r\n> a long draft", excerpter(8, 2, true)), ["above", "draft"]);
+        assert_eq!(shown(&format!("{lines}\x1b[6H"), excerpter(9, 3, End)), ["4", "5", "6"]);
+        assert_eq!(shown(&format!("{lines}\x1b[6H\x1b[?25l"), excerpter(9, 3, End)), ["17", "18", "19"]);
+        assert_eq!(shown("above\r\n> a long draft", excerpter(8, 2, Interest::Cursor)), ["above", "draft"]);
     }
 
     #[test]
     fn a_change_outside_the_excerpt_sends_nothing() {
-        let (mut terminal, mut excerpter) = (terminal("a\r\nb\r\nc"), excerpter(10, 2, false));
+        let (mut terminal, mut excerpter) = (terminal("a\r\nb\r\nc"), excerpter(10, 2, End));
         excerpter.diff(&mut terminal).unwrap();
         terminal.feed_all(b"\x1b7\x1b[Hx\x1b[2;30Hy\x1b8");
         let padded = excerpter.diff(&mut terminal).unwrap();
@@ -188,14 +203,15 @@ mod tests {
         ];
         for seed in 0..40 {
             let mut random = fastrand::Rng::with_seed(seed);
-            let (columns, rows, follows) = (random.u16(2..70), random.u16(1..30), random.bool());
+            let (columns, rows, interest) =
+                (random.u16(2..70), random.u16(1..30), random.choice([End, Output, Interest::Cursor]).unwrap());
             let (mut terminal, mut kept, mut screen) =
-                (terminal(""), excerpter(columns, rows, follows), Screen::default());
+                (terminal(""), excerpter(columns, rows, interest), Screen::default());
             for _ in 0..60 {
                 (0..8).for_each(|_| terminal.feed_all(random.choice(PIECES).unwrap().as_bytes()));
                 kept.diff(&mut terminal).into_iter().for_each(|diff| screen.apply(diff));
                 let mut fresh = Screen::default();
-                fresh.apply(excerpter(columns, rows, follows).diff(&mut terminal).unwrap());
+                fresh.apply(excerpter(columns, rows, interest).diff(&mut terminal).unwrap());
                 assert_eq!(screen, fresh, "seed {seed}");
                 assert!(screen.header.cursor.column < columns && screen.header.cursor.row < rows, "seed {seed}");
                 for row in &screen.rows {

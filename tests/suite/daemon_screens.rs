@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use muster::model::query::{Answer, Query};
-use muster::model::screen::{Excerpt, GridSize};
+use muster::model::screen::{Excerpt, GridSize, Interest};
 use muster::protocol::{ClientMessage, Event, Reply, Request, ServerMessage};
 
 use crate::support::muster::Muster;
@@ -51,7 +51,7 @@ fn an_excerpt_holds_only_its_cells_and_a_change_within_its_pause_still_comes() {
     let muster = Muster::new();
     let (mut window, pane) = StandIn::on_script(&muster, "seq 1000 1100; cat");
     let size = GridSize { columns: 3, rows: 3 };
-    let excerpt = Excerpt { size, pause: Duration::from_millis(300), follows_cursor: false };
+    let excerpt = Excerpt { size, pause: Duration::from_millis(300), interest: Interest::End };
     window.call(Request::WatchExcerpts(vec![(pane, excerpt)]));
     window.draw_until("the last rows", |window| window.text(pane) == "109\n110");
     for word in ["first", "second"] {

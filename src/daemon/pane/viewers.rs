@@ -9,6 +9,8 @@ use crate::daemon::outbox::Subscription;
 use crate::term::{Excerpter, Terminal, Viewer};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// A busy program writes again this soon after a beat, which spares its thread a wake-up for the beat itself.
+const SLACK: Duration = Duration::from_millis(50);
 
 #[derive(Default)]
 pub struct Viewers(BTreeMap<ClientId, Watcher>);
@@ -100,7 +102,10 @@ impl Viewers {
     /// When `publish` has a change to send that waits for its beat.
     pub fn deadline(&self) -> Option<Instant> {
         let waiting = self.0.values().filter(|watcher| watcher.behind && !watcher.starved);
-        waiting.filter_map(|watcher| watcher.pace.as_ref().filter(|pace| pace.resting)).map(|pace| pace.beat).min()
+        waiting
+            .filter_map(|watcher| watcher.pace.as_ref().filter(|pace| pace.resting))
+            .map(|pace| pace.beat + SLACK)
+            .min()
     }
 
     /// Call only when the screen is whole.

@@ -31,6 +31,8 @@ pub struct TileView<'frame> {
     pub focused: bool,
     pub zoomed: bool,
     pub broadcast: Option<Share>,
+    /// It is shown away from its desk, so it names its session, and has no cross that could be taken for the way back.
+    pub away: bool,
 }
 
 /// In the padding right of the cells.
@@ -132,7 +134,7 @@ impl TileView<'_> {
         let pointed_at = parts.into_iter().any(|target| painter.is_hovered(target));
         if pointed_at || (self.focused && room.width > painter.pixels(300.0)) {
             let count = if pane.agent.is_some() && room.width > painter.pixels(420.0) { 4 } else { 2 };
-            for ((icon, action), target) in BUTTONS.into_iter().zip(targets).take(count) {
+            for ((icon, action), target) in BUTTONS.into_iter().zip(targets).take(count).skip(self.away.into()) {
                 icon_button(painter, &mut room, Direction::Right, icon, target, action_label(action));
             }
         }
@@ -153,6 +155,7 @@ impl TileView<'_> {
         room.width -= kept;
         let ink = if self.focused { theme.text } else { theme.text.mix(theme.dim, 0.4) };
         let (name, program) = state::names(self.context.mirror, pane);
+        let name = if self.away { state::who(self.context.mirror, pane) } else { name.into() };
         painter.label(&mut room, Direction::Left, &Label::new(name, ink).strong(), 0.0);
         let session = sessions::of_pane(self.context.mirror, pane);
         if session.is_some_and(|session| sessions::leads(session, pane.id)) {

@@ -152,6 +152,11 @@ impl<'frame> Painter<'frame> {
         self.shape(self.rounded(rect, radius, self.hairline() as f32), rect, color, 1.0);
     }
 
+    /// An outline that is `width` thick.
+    pub fn ring(&mut self, rect: Rect, radius: f32, width: f32, color: Rgb) {
+        self.shape(self.rounded(rect, radius, self.pixels(width) as f32), rect, color, 1.0);
+    }
+
     /// Takes a hairline off one side of the room, and draws it.
     pub fn rule(&mut self, room: &mut Rect, side: Direction) {
         self.fill(room.cut(side, self.hairline()), 0.0, self.border());

@@ -132,6 +132,7 @@ impl Workbench {
                 focused: self.focus() == Some(tile.pane),
                 zoomed,
                 broadcast: self.broadcast.share_of(tile.pane),
+                away: self.page != Page::Workbench,
             };
             view.paint(painter, &self.plan.viewport);
         }
@@ -190,6 +191,7 @@ impl Workbench {
         }
         let covered = self.is_covered();
         self.toasts.paint(painter, area, |buried| buried || !covered);
+        self.paint_wall_card(painter);
         self.paint_sheet(painter);
         match &mut self.modal {
             Some(Modal::Palette(palette)) => palette.paint(painter, &self.mirror),

@@ -10,7 +10,7 @@ use crate::model::screen::GridSize;
 /// The sizes of a tile's text, as shares of the terminal font's. The first is that font itself.
 pub const FONT_SHARES: [f32; 4] = [1.0, 0.86, 0.75, 0.62];
 /// For each but the last, the columns and rows that a tile must hold to be given it.
-const FONT_NEEDS: [(i32, i32); 3] = [(76, 14), (56, 10), (34, 6)];
+const FONT_NEEDS: [(i32, i32); 3] = [(76, 14), (56, 10), (30, 6)];
 /// The cell of each of those sizes.
 pub type Cells = [Size; FONT_SHARES.len()];
 
@@ -21,10 +21,10 @@ pub const SMALLEST_TILES: [(f32, f32); 5] =
 const BEST_SHAPE: f32 = 1.75;
 /// A lower tile has a slim title bar.
 const ROOMY_HEIGHT: f32 = 124.0;
-/// Of all tiles together in a second: 20 for each of 64, and 5 for each of 256. Nobody reads more from a wall.
-const UPDATES_A_SECOND: u32 = 1280;
+/// Of all tiles together in a second: 12 for each of 64, and 3 for each of 256. Nobody reads more from a wall.
+const UPDATES_A_SECOND: u32 = 768;
 /// Up to this many tiles follow their programs frame by frame.
-const UNPACED: usize = 20;
+const UNPACED: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Layout {

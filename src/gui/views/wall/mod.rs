@@ -23,7 +23,8 @@ use crate::gui::widgets::list;
 use crate::gui::widgets::painter::scaled;
 use crate::gui::widgets::scrollbar::Extent;
 use crate::gui::widgets::text_field::TextField;
-use crate::model::screen::Excerpt;
+use crate::model::pane::{PaneInfo, State};
+use crate::model::screen::{Excerpt, Interest};
 
 /// How long after a key the order stays as it is.
 pub const HOLD: Duration = Duration::from_secs(4);
@@ -287,12 +288,15 @@ impl Wall {
 
     /// What the tiles on view need of their panes. The one that is typed into misses no frame.
     pub fn excerpts(&self, mirror: &Mirror) -> Vec<(PaneId, Excerpt)> {
-        let excerpt = |pane| {
-            let typed = self.typing && self.chosen == Some(pane);
-            let pause = if typed { Duration::ZERO } else { self.layout.pause() };
-            (pane, Excerpt { size: self.layout.grid, pause, follows_cursor: typed })
+        let excerpt = |pane: &PaneInfo| {
+            let (interest, pause) = match pane.state() {
+                _ if self.typing && self.chosen == Some(pane.id) => (Interest::Cursor, Duration::ZERO),
+                State::Blocked | State::Unknown | State::Exited => (Interest::End, self.layout.pause()),
+                _ => (Interest::Output, self.layout.pause()),
+            };
+            (pane.id, Excerpt { size: self.layout.grid, pause, interest })
         };
-        self.tiles().map(|(agent, _)| agent.pane).filter(|pane| mirror.panes.contains_key(pane)).map(excerpt).collect()
+        self.tiles().filter_map(|(agent, _)| mirror.panes.get(&agent.pane)).map(excerpt).collect()
     }
 }
 

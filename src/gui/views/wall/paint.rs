@@ -88,6 +88,10 @@ impl Wall {
             (false, false) => theme.border,
         };
         painter.outline(frame, radius, border);
+        if chosen {
+            // Among hundreds, a hairline is hard to find.
+            painter.outline(frame.inset(-painter.hairline(), -painter.hairline()), radius + 1.0, border);
+        }
     }
 
     fn paint_title(
@@ -174,5 +178,6 @@ fn paint_vacant(painter: &mut Painter<'_>, area: Rect, mirror: &Mirror) {
     let row = sheet::paint_empty(painter, area, message!("wall-empty"), message!("wall-empty-text"));
     let keys = action_keys(&mirror.settings.keymap, step);
     let button = Button::filled(theme, theme.accent, action_verb(step), keys, Target::Action(step));
-    sheet::paint_centred(painter, row, &[button]);
+    let demo = Button::plain(theme, action_verb(Action::Demo), None, Target::Action(Action::Demo));
+    sheet::paint_centred(painter, row, &[button, demo]);
 }

@@ -7,6 +7,7 @@ use crate::gui::target::Target;
 use crate::gui::terminal::marks::cursor_mark;
 use crate::gui::views::bars::Hint;
 use crate::gui::views::pages::Page;
+use crate::gui::views::tile::RADIUS;
 use crate::gui::views::wall::Part;
 use crate::gui::views::{action_keys, inbox, state};
 use crate::gui::widgets::painter::{Painter, scaled};
@@ -55,11 +56,10 @@ impl Workbench {
     pub(super) fn paint_wall(&mut self, painter: &mut Painter<'_>) {
         let (context, theme) = (context(&self.mirror, self.time, &self.environment), painter.theme);
         if self.wall.zoomed {
-            self.paint_tiles(painter, true);
             for tile in self.tiles.iter().filter(|_| self.wall.typing) {
-                let width = painter.pixels(2.0);
-                painter.outline(tile.frame.inset(-width, -width), 10.0, theme.accent);
+                painter.ring(painter.inset(tile.frame, -3.0, -3.0), RADIUS + 3.0, 4.0, theme.accent);
             }
+            self.paint_tiles(painter, true);
         } else {
             let paper = |pane| {
                 let own = self.readers.get(&pane).and_then(|reader| reader.palette());
@@ -67,8 +67,12 @@ impl Workbench {
             };
             self.wall.paint(painter, &context, paper);
         }
-        if !self.is_covered() {
-            self.wall.paint_card(painter, &context, self.now);
+    }
+
+    /// Above the toasts, since none may hide a part of what an agent asks.
+    pub(in crate::gui::workbench) fn paint_wall_card(&mut self, painter: &mut Painter<'_>) {
+        if self.page == Page::Wall && !self.is_covered() {
+            self.wall.paint_card(painter, &context(&self.mirror, self.time, &self.environment), self.now);
         }
     }
 
@@ -158,11 +162,11 @@ impl Workbench {
             _ if !pressed => {}
             (Key::Enter, _) if shifted => self.run(Action::GoToAgent),
             (Key::Enter, _) => self.start_typing(),
+            (Key::Escape, _) if asks => wall.dismissed = true,
             (Key::Escape, _) if wall.zoomed => wall.zoomed = false,
             (Key::Escape, _) if wall.group.is_some() || !wall.filter.text().is_empty() => {
                 self.use_wall(Part::ClearFilters)
             }
-            (Key::Escape, _) => wall.dismissed = asks || wall.dismissed,
             (_, Some('z')) => self.toggle_wall_zoom(),
             (_, Some(' ')) => {
                 wall.choose(wall.chosen);
@@ -218,7 +222,9 @@ impl Workbench {
     fn use_wall(&mut self, part: Part) {
         let wall = &mut self.wall;
         match part {
-            Part::Tile(pane) if wall.chosen == Some(pane) && wall.question(&self.mirror).is_some() => {}
+            Part::Tile(pane) if wall.chosen == Some(pane) && wall.question(&self.mirror).is_some() => {
+                wall.dismissed = true
+            }
             Part::Tile(pane) => wall.choose(Some(pane)),
             Part::Zoom(pane) => {
                 wall.choose(Some(pane));
@@ -267,7 +273,10 @@ impl Workbench {
             (Target::Title(_), _) if clicks == 2 => self.toggle_wall_zoom(),
             (Target::Title(_), _) => {}
             (Target::Terminal(pane), MouseButton::Left) if !self.wall.typing && self.is_running(pane) => {
-                self.start_typing()
+                self.start_typing();
+                self.arrange();
+                // It may start a selection too, but presses no button of the program's.
+                return self.program_has_mouse(pane);
             }
             (Target::DocumentBar, MouseButton::Left) => self.wall.asking.document.drag_to(self.pointer.position.y),
             _ => return false,

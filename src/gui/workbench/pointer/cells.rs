@@ -26,7 +26,7 @@ impl Workbench {
         self.mirror.screens.get(&pane).filter(|_| !kept).map_or(MouseTracking::Off, |screen| screen.header.mouse)
     }
 
-    pub(super) fn program_has_mouse(&self, pane: PaneId) -> bool {
+    pub(in crate::gui::workbench) fn program_has_mouse(&self, pane: PaneId) -> bool {
         self.tracking(pane) != MouseTracking::Off
     }
 
