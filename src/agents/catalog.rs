@@ -45,8 +45,12 @@ impl Catalog {
         Self(all)
     }
 
+    fn listed(&self) -> impl Iterator<Item = &(String, Result<Arc<Definition>, ConfigError>)> {
+        self.0.iter().filter(|(_, read)| !read.as_ref().is_ok_and(|definition| definition.hidden))
+    }
+
     fn sound(&self) -> impl Iterator<Item = &Arc<Definition>> {
-        self.0.iter().filter_map(|(_, read)| read.as_ref().ok())
+        self.listed().filter_map(|(_, read)| read.as_ref().ok())
     }
 
     /// By its name, or else by its program's.
@@ -56,7 +60,7 @@ impl Catalog {
             return Ok(read.clone()?);
         }
         self.sound().find(|definition| definition.program.eq_ignore_ascii_case(wanted)).cloned().ok_or_else(|| {
-            let names: Vec<_> = self.0.iter().map(|(name, _)| name.as_str()).collect();
+            let names: Vec<_> = self.listed().map(|(name, _)| name.as_str()).collect();
             anyhow!("there is no agent {wanted:?}; the agents are {}", names.join(", "))
         })
     }
@@ -94,7 +98,7 @@ impl Catalog {
                 ..Default::default()
             },
         };
-        self.0.iter().map(offer).collect()
+        self.listed().map(offer).collect()
     }
 
     /// The agent that a process is.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::native::NativeTeam;
 use super::pattern::{Parsed, Pattern};
 use super::template::Json;
 use crate::model::agent::PermissionMode;
@@ -17,6 +18,9 @@ pub struct Definition {
     pub name: String,
     pub label: Option<String>,
     pub program: String,
+    /// It is started only by its name: never offered, taken as the default, or recognised in a shell.
+    #[serde(default)]
+    pub hidden: bool,
     #[serde(default)]
     pub install_hint: String,
     /// What one such agent usually takes.
@@ -48,6 +52,8 @@ pub struct Definition {
     pub trust: Option<Trust>,
     pub team: Option<Teamwork>,
     pub hooks: Option<Hooks>,
+    #[serde(default)]
+    pub native_team: NativeTeam,
     #[serde(default)]
     pub tools: Vec<Tool>,
     /// Matches the name of an MCP server's tool, with the groups `server` and `tool`.

@@ -10,6 +10,7 @@ pub mod delivery;
 pub mod launch;
 mod limits;
 pub mod membership;
+pub mod native;
 pub mod pattern;
 pub mod policy;
 pub mod records;

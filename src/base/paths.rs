@@ -64,6 +64,12 @@ impl Paths {
         self.state_directory.join("launches")
     }
 
+    /// Holds the scratch repository of `muster demo`. Agents may work nowhere else in the state folder, and no
+    /// repository's worktrees have a folder with a dot in its name.
+    pub fn demo(&self) -> PathBuf {
+        self.worktrees().join("muster.demo")
+    }
+
     pub fn worktrees(&self) -> PathBuf {
         self.state_directory.join("worktrees")
     }

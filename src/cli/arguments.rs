@@ -78,6 +78,8 @@ pub enum Command {
     Screenshot { file: PathBuf },
     /// Write starter instructions for agents, for the languages of a repository; nothing is overwritten
     Init(super::init::Init),
+    /// Watch a team of scripted agents at work in a scratch repository; it needs no account
+    Demo(super::demo::Demo),
     /// Print what happens, as JSON lines
     Events,
     /// Check that Muster has what it needs, and say what to do where it has not

@@ -73,10 +73,14 @@ fn state_folder(paths: &Paths) -> Finding {
     }
 }
 
-fn display(environment: &Environment) -> Finding {
+pub fn find_display(environment: &Environment) -> Option<String> {
     let named = |name| Some(format!("{name}={}", environment.get(name)?.display()));
     let found = ["WAYLAND_DISPLAY", "WAYLAND_SOCKET", "DISPLAY"].into_iter().find_map(named);
-    match found.or(cfg!(target_os = "macos").then(|| "macOS".into())) {
+    found.or(cfg!(target_os = "macos").then(|| "macOS".into()))
+}
+
+fn display(environment: &Environment) -> Finding {
+    match find_display(environment) {
         _ if !cfg!(feature = "gui") => Finding::ok("display", "this build has no window"),
         Some(found) => Finding::ok("display", found),
         None => Finding::warning(

@@ -5,6 +5,7 @@ mod arguments;
 mod bus;
 mod config;
 mod daemon;
+mod demo;
 mod doctor;
 mod events;
 mod init;
@@ -56,6 +57,7 @@ pub fn run(check_agents: fn(&std::path::Path) -> Result<()>) -> Result<()> {
         Some(Command::Action { name: Some(action), .. }) => call(&paths, Request::RunAction(action)).map(drop),
         Some(Command::Action { name: None, json, .. }) => window::list_actions(json),
         Some(Command::Screenshot { file }) => window::screenshot(&paths, &file),
+        Some(Command::Demo(demo)) => demo::run(paths, demo),
         Some(Command::Doctor { json }) => doctor::run(&paths, json),
         Some(Command::Init(arguments)) => init::run(arguments),
         Some(Command::Policy(command)) => policy::run(&paths, command),

@@ -19,6 +19,11 @@ use tokio::runtime::Runtime;
 use crate::model::pane::Environment;
 use crate::model::team::{BUS_ADDRESS_VARIABLE, BUS_SECRET_VARIABLE};
 
+/// A tool's own answer, unlike a failure to reach it.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Refusal(String);
+
 /// Calls tools, and blocks for their answers. Any number of threads may call at once.
 #[derive(Clone)]
 pub struct Bus {
@@ -45,7 +50,7 @@ impl Bus {
     pub fn call(&self, tool: &str, arguments: Value) -> Result<Value> {
         let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}))?;
         let text = result["content"][0]["text"].as_str().context("the bus's answer has no text")?;
-        ensure!(result["isError"] != true, "{text}");
+        ensure!(result["isError"] != true, Refusal(text.into()));
         Ok(serde_json::from_str(text)?)
     }
 

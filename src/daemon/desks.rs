@@ -74,6 +74,12 @@ impl Desks {
         self.iter().find(|seat| seat.desk.session == Some(session))
     }
 
+    /// Makes it the one that the next window opens on.
+    pub fn put_next(&mut self, session: SessionId) {
+        let now = self.next_use();
+        self.seats.values_mut().filter(|seat| seat.desk.session == Some(session)).for_each(|seat| seat.used = now);
+    }
+
     /// The latest of those that have no window.
     fn free(&self, suits: impl Fn(&Desk) -> bool) -> Option<Seat> {
         let free = self.iter().filter(|seat| seat.window.is_none() && suits(&seat.desk));

@@ -60,6 +60,12 @@ impl Errands {
 }
 
 impl Daemon {
+    /// No request waits for its answer.
+    pub(super) fn send_action(&mut self, window: ClientId, action: Action) {
+        self.errands.last_token = self.errands.last_token.wrapping_add(1);
+        self.clients.send(window, Event::Asked { token: self.errands.last_token, errand: Errand::Action(action) });
+    }
+
     pub(super) fn send_errand(&mut self, errand: Errand, responder: Responder) {
         let Some(window) = self.desks.last_focused_window() else {
             return responder.send(match errand {

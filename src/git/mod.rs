@@ -10,6 +10,7 @@ mod program;
 mod put_away;
 mod references;
 mod repository;
+mod scratch;
 mod shelf;
 #[cfg(test)]
 mod tests;

@@ -16,6 +16,11 @@ pub fn make_private_directory(path: &Path) -> Result<()> {
     make().with_context(|| format!("cannot use the folder {}", path.display()))
 }
 
+/// For a removal that has nothing to do where the file is gone already.
+pub fn unless_gone(removed: std::io::Result<()>) -> std::io::Result<()> {
+    removed.or_else(|error| if error.kind() == std::io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
 /// Options that append to a private file, and make it if need be.
 pub fn private_append() -> OpenOptions {
     let mut options = OpenOptions::new();

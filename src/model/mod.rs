@@ -5,6 +5,7 @@ pub mod agent;
 pub mod approval;
 pub mod chord;
 pub mod color;
+pub mod demo;
 pub mod finding;
 pub mod input;
 pub mod layout;

@@ -258,6 +258,11 @@ impl Session {
         members.chain(self.extras.iter().map(|(pane, _)| *pane))
     }
 
+    /// The lead, if the team is a native one.
+    pub fn native_lead(&self) -> Option<&Member> {
+        self.member(self.team.as_ref().filter(|team| team.rules.native)?.lead)
+    }
+
     /// The team, if its members use TeamBus.
     pub fn bus_team(&self) -> Option<&Team> {
         self.team.as_ref().filter(|team| !team.rules.native)

@@ -3,6 +3,7 @@
 //! `MUSTER_TEST_PICTURE=/absolute/file.png tests/run agents` also saves the README's picture.
 
 mod journey;
+mod native;
 mod scripted;
 mod status;
 mod task;

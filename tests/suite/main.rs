@@ -17,6 +17,7 @@ mod daemon_limits;
 mod daemon_programs;
 mod daemon_screens;
 mod daemon_settings;
+mod demo;
 mod doctor;
 mod init;
 mod layers;

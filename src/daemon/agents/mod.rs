@@ -4,6 +4,7 @@ mod answers;
 mod conversations;
 mod delegation;
 mod hooks;
+pub mod native;
 mod recognition;
 mod routes;
 mod starting;

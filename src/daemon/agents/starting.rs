@@ -109,6 +109,7 @@ pub async fn start(link: &Link, start: AgentStart) -> Result<()> {
     if found.team.as_ref().is_some_and(Membership::is_on_bus) {
         mcp::admit(link, pane).await?.add_to(&mut found.environment);
     }
+    super::native::enrol(link, pane, &found.definition, &mut found.choice, &mut found.environment).await?;
     let (mut launch, mut agent) = blocking(move || prepare(found, conversation, folders, repository)).await?;
     link.with(move |daemon| {
         launch.environment.set(HOOK_VARIABLE, own_program()?);

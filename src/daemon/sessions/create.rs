@@ -8,7 +8,7 @@ use super::{hold_worktrees, naming, records, sites, take_turn, waking, workspace
 use crate::base::{PaneId, SessionId, Time};
 use crate::daemon::clients::ClientId;
 use crate::daemon::tasks::{Link, blocking};
-use crate::daemon::{Daemon, mail, teams};
+use crate::daemon::{Daemon, agents, mail, teams};
 use crate::git::Git;
 use crate::model::layout::Preset;
 use crate::model::pane::Environment;
@@ -44,6 +44,9 @@ pub async fn create(
     roles[0].lazy &= prompt.is_none();
     let team = profile.as_ref().map(|profile| (profile.rules, Some(&*profile.lead)));
     let mut roster = Roster::check(link, roles, team, &[], &environment).await?;
+    if profile.as_ref().is_some_and(|profile| profile.rules.native) {
+        agents::native::check(link, roster.agents().collect()).await?;
+    }
     notes.extend(note.into_iter().chain(roster.notes.drain(..)));
     let needed_bytes = roster.memory_bytes;
     if !despite_memory

@@ -213,6 +213,7 @@ impl Daemon {
     }
 
     pub(in crate::daemon) fn session_shown(&mut self, id: SessionId, window: ClientId) {
+        self.present_demo(id, window);
         self.note_in_session(id, |session| session.shown = Some(Time::now()));
         self.wake_for_window(id, window);
         self.look_at_session(id);

@@ -42,7 +42,7 @@ pub async fn change_members(
 pub async fn add(link: &Link, id: SessionId, role: Role, environment: Environment) -> Result<Vec<String>> {
     let before = link.with(move |daemon| daemon.sessions.open(id).cloned()).await?;
     let mut role = role.tidied();
-    if let Some(lead) = native_lead(&before).filter(|_| role.choice.agent.trim().is_empty()) {
+    if let Some(lead) = before.native_lead().filter(|_| role.choice.agent.trim().is_empty()) {
         role.choice.agent.clone_from(&lead.choice.agent);
     }
     keep_native(&before, &role.choice)?;
@@ -53,6 +53,10 @@ pub async fn add(link: &Link, id: SessionId, role: Role, environment: Environmen
     ensure!(before.members.len() + role.replicas as usize <= most, "this session may have at most {most} agents");
     let team = before.team.as_ref().map(|team| (team.rules, None));
     let mut roster = Roster::check(link, vec![role], team, &before.members, &environment).await?;
+    if let Some(lead) = before.native_lead() {
+        let lead = (lead.name.clone(), lead.choice.agent.clone());
+        agents::native::check(link, std::iter::once(lead).chain(roster.agents()).collect()).await?;
+    }
     let (mut notes, owners) = (std::mem::take(&mut roster.notes), roster.owners());
     loading::load(link, id).await?;
 
@@ -91,12 +95,8 @@ pub async fn add(link: &Link, id: SessionId, role: Role, environment: Environmen
     Ok(naming::each_once(notes))
 }
 
-fn native_lead(session: &Session) -> Option<&Member> {
-    session.member(session.team.as_ref().filter(|team| team.rules.native)?.lead)
-}
-
 fn keep_native(session: &Session, choice: &AgentChoice) -> Result<()> {
-    let Some(Member { choice: AgentChoice { agent, .. }, .. }) = native_lead(session) else { return Ok(()) };
+    let Some(Member { choice: AgentChoice { agent, .. }, .. }) = session.native_lead() else { return Ok(()) };
     ensure!(agent.eq_ignore_ascii_case(choice.agent.trim()), "all members of this native team run {agent}");
     Ok(())
 }

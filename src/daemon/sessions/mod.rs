@@ -81,6 +81,10 @@ impl Sessions {
         self.all.values()
     }
 
+    pub fn workspaces(&self) -> impl Iterator<Item = &Workspace> {
+        self.workspaces.values()
+    }
+
     pub fn get(&self, id: SessionId) -> Result<&Session> {
         self.all.get(&id).with_context(|| format!("there is no session {id}"))
     }
@@ -214,6 +218,7 @@ impl Daemon {
         }
         self.clients.tell_observers(&Event::Sessions(vec![session.clone()]));
         self.void_secrets(&session);
+        self.follow_native_team(&before, &session);
         self.sessions.put(session.clone());
         let stored = self.store.call(move |database| records::put_session(database, &session));
         self.bus_follows_session(id);
@@ -283,7 +288,7 @@ impl Daemon {
     }
 }
 
-async fn serve(
+pub(super) async fn serve(
     link: &Link,
     client: ClientId,
     request: SessionRequest,

@@ -235,6 +235,7 @@ pub async fn purge(link: &Link, id: SessionId, environment: Environment) -> Resu
         matches!(session.phase, Phase::Removed { .. }),
         "session {id} is not removed; only what a removal has kept can be purged"
     );
+    crate::daemon::agents::native::forget(link, &session).await?;
     let members = session.members.iter().map(|member| member.pane).collect();
     let (shelves, store) = link.with(move |daemon| Ok((daemon.paths.kept(id), daemon.store.clone()))).await?;
     blocking(move || {

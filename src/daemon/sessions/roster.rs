@@ -84,6 +84,11 @@ impl Roster {
         Ok(roster)
     }
 
+    /// Each one's name and agent.
+    pub fn agents(&self) -> impl Iterator<Item = (String, String)> {
+        self.recruits.iter().map(|(name, role)| (name.clone(), role.choice.agent.clone()))
+    }
+
     /// The names of those that get their own worktrees.
     pub fn owners(&self) -> Vec<String> {
         self.recruits.iter().filter(|(_, role)| role.own_worktree).map(|(name, _)| name.clone()).collect()

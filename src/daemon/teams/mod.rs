@@ -1,8 +1,7 @@
 //! Launch profiles, and changes to who is in a team.
 
+mod demo;
 mod profiles;
-
-use anyhow::anyhow;
 
 pub use self::profiles::profile_to_launch;
 use super::clients::ClientId;
@@ -43,7 +42,18 @@ impl Daemon {
                     Ok(Reply::Team(TeamReply::Notes(notes)))
                 });
             }
-            TeamRequest::Demo { .. } => responder.send(Err(anyhow!("UNBUILT (demo)"))),
+            TeamRequest::Demo { agents } => {
+                let environment = self.environment_of(client);
+                self.answer_later(responder, async move {
+                    Ok(Reply::Team(TeamReply::Demo(demo::start(&link, client, agents, environment.await).await?)))
+                });
+            }
+            TeamRequest::RemoveDemo => {
+                let environment = self.environment_of(client);
+                self.answer_later(responder, async move {
+                    Ok(Reply::Team(TeamReply::Notes(demo::remove(&link, client, environment.await).await?)))
+                });
+            }
         }
     }
 }

@@ -11,9 +11,8 @@ use crate::gui::views::welcome::Welcome;
 use crate::gui::widgets::painter::Painter;
 use crate::gui::widgets::sheet;
 use crate::message;
+use crate::model::demo::USUAL_AGENTS;
 use crate::protocol::{Request, TeamRequest};
-
-const DEMO_AGENTS: u32 = 4;
 
 impl Workbench {
     /// For a window that was opened with no argument. Nothing waits for the answer.
@@ -74,7 +73,7 @@ impl Workbench {
         self.uncover();
         self.turn_to(Page::Workbench);
         if !self.is_starting_demo() {
-            self.want(Request::Team(TeamRequest::Demo { agents: DEMO_AGENTS }), Wanted::Demo);
+            self.want(Request::Team(TeamRequest::Demo { agents: USUAL_AGENTS }), Wanted::Demo);
         }
     }
 }
