@@ -28,6 +28,8 @@ pub struct NativeTeam {
     lead: String,
     /// Names that mean something else to the CLI.
     reserved: Vec<String>,
+    /// For the user to read at the launch.
+    pub gaps: Vec<String>,
     arguments: Vec<String>,
     environment: BTreeMap<String, String>,
     lead_instructions: String,

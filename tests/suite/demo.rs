@@ -5,7 +5,8 @@ use std::path::Path;
 
 use muster::base::{PaneId, SessionId};
 use muster::model::action::Action;
-use muster::model::team::{Task, TaskStatus};
+use muster::model::mail::Message;
+use muster::model::team::{TaskStatus, TeamView};
 use muster::protocol::{BusReply, BusRequest, Errand, Event, Opening, Reply, Request};
 use serde_json::Value;
 
@@ -34,9 +35,9 @@ fn start(muster: &Muster, agents: &str) -> Session {
     muster.session(muster.run(&["demo", "--agents", agents]).trim().parse().unwrap())
 }
 
-fn board(muster: &Muster, id: SessionId) -> Vec<Task> {
+fn view(muster: &Muster, id: SessionId) -> TeamView {
     match muster.connect().call(Request::Bus(id, BusRequest::Look { since: None })).unwrap() {
-        Reply::Bus(BusReply::View(view)) => view.tasks,
+        Reply::Bus(BusReply::View(view)) => view,
         other => panic!("{other:?} is no view"),
     }
 }
@@ -53,10 +54,10 @@ fn wait_for_prompt(muster: &Muster) -> PaneId {
 fn finish_round(muster: &Muster, session: &Session, answer: &str, tally: &str) {
     muster.run(&["agent", "answer", &wait_for_prompt(muster).to_string(), answer]);
     muster.wait_for("the lead to sum up", || {
-        let agents = muster.run(&["agent", "status", "--json"]);
-        agents.contains(&format!("Tests: {tally}, 0 failed"))
+        let screen = muster.run(&["pane", "read", "--history", &session.pane().to_string()]);
+        screen.split_whitespace().collect::<Vec<_>>().join(" ").contains(&format!("Tests: {tally}, 0 failed"))
     });
-    assert!(board(muster, session.id).iter().all(|task| task.status == TaskStatus::Done));
+    assert!(view(muster, session.id).tasks.iter().all(|task| task.status == TaskStatus::Done));
 }
 
 fn executables(repository: &Path) -> usize {
@@ -69,7 +70,7 @@ fn the_demo_plays_its_rounds_and_leaves_the_users_repositories_alone() {
     let session = start(&muster, "5");
     finish_round(&muster, &session, "approve", "6 passed");
 
-    let (repository, tasks) = (&session.path, board(&muster, session.id));
+    let (repository, tasks) = (&session.path, view(&muster, session.id).tasks);
     assert_eq!(tasks.iter().map(|task| task.plan.depends_on.len()).collect::<Vec<_>>(), [0, 0, 0, 0, 0, 0, 3, 3, 2]);
     assert_eq!(tasks[8].holder.as_ref().unwrap().name, "reviewer");
     assert_eq!(tasks[8].result.as_deref(), Some("Approved 8 commits: 6 passed, 0 failed."));
@@ -111,8 +112,8 @@ fn a_demo_of_any_size_replaces_the_one_before_and_can_be_deleted_wholly() {
 
     finish_round(&muster, &session, "approve", "60 passed");
     muster.wait_for("the whole team", || muster.session(session.id).members.len() == 40);
-    let mail = muster.run(&["mail", &session.id.to_string(), "--json"]);
-    assert!(!mail.contains("cannot be started"), "a member that is wanted while it starts has not failed");
+    let has_failed = |message: &Message| message.text.contains("cannot be started");
+    assert!(!view(&muster, session.id).messages.iter().any(has_failed));
     muster.run(&["demo", "--remove"]);
     assert!(muster.sessions().is_empty() && muster.panes().is_empty() && !session.path.exists());
     assert_eq!(muster.run(&["workspace", "list", "--json"]).trim(), "[]");

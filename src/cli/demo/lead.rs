@@ -26,9 +26,12 @@ struct Listed {
     tasks: Vec<Card>,
 }
 
+fn task(key: String, title: String, brief: String, after: Vec<String>, needs: &str) -> Value {
+    json!({"key": key, "title": title, "brief": brief, "depends_on": after, "required_capabilities": [needs]})
+}
+
 /// Each conversion, then each chapter after its conversions, then the reviews after their chapters.
 fn tasks_for(chapters: &[&Chapter]) -> Vec<Value> {
-    let task = |key: String, title: String, brief: String, after: Vec<String>, needs: &str| json!({"key": key, "title": title, "brief": brief, "depends_on": after, "required_capabilities": [needs]});
     let conversions =
         chapters.iter().flat_map(|chapter| &chapter.conversions).enumerate().map(|(index, conversion)| {
             let more = if index % TWIST_EVERY == PERMISSION { MAKE_EXECUTABLE } else { "" };

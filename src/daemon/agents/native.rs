@@ -56,7 +56,8 @@ impl Traces {
 }
 
 /// Refuses members that cannot be in one native team. Each is a name and a checked agent, and the lead comes first.
-pub async fn check(link: &Link, members: Vec<(String, String)>) -> Result<()> {
+/// Gives notes.
+pub async fn check(link: &Link, members: Vec<(String, String)>) -> Result<Vec<String>> {
     let directory = link.with(|daemon| Ok(daemon.paths.config_directory.clone())).await?;
     blocking(move || {
         let catalog = Catalog::load(&directory)?;
@@ -65,7 +66,8 @@ pub async fn check(link: &Link, members: Vec<(String, String)>) -> Result<()> {
             let (lead, leads) = &members[0];
             ensure!(agent == leads, "a native team has one CLI, but {lead} has {leads} and {name} has {agent}");
         }
-        Ok(())
+        let (_, agent) = members.first().context("a team needs a lead")?;
+        Ok(catalog.get(agent)?.native_team.gaps.clone())
     })
     .await
 }

@@ -45,7 +45,7 @@ pub async fn create(
     let team = profile.as_ref().map(|profile| (profile.rules, Some(&*profile.lead)));
     let mut roster = Roster::check(link, roles, team, &[], &environment).await?;
     if profile.as_ref().is_some_and(|profile| profile.rules.native) {
-        agents::native::check(link, roster.agents().collect()).await?;
+        notes.extend(agents::native::check(link, roster.agents().collect()).await?);
     }
     notes.extend(note.into_iter().chain(roster.notes.drain(..)));
     let needed_bytes = roster.memory_bytes;

@@ -37,6 +37,7 @@ fn scripts() -> Vec<Script> {
             "Please take task 1.",
             vec![
                 call("TaskList", json!({})),
+                call("Bash", json!({"command": "mkdir forbidden"})),
                 call("Bash", json!({"command": "touch flag"})),
                 call("TaskUpdate", json!({"taskId": "1", "status": "completed"})),
                 send("team-lead", "The flag is up."),
@@ -73,6 +74,7 @@ fn a_native_team_shares_mail_and_tasks_across_panes() {
         let mut muster = Muster::new();
         let (project, model) = (muster.repository("shop"), ModelServer::start(scripts()));
         Cli::Claude.install(&mut muster, &model, &project);
+        muster.write_config("[approvals]\ndeny = ['mkdir']\n");
         let settings = fs::read(muster.root().join(Cli::Claude.config_file())).unwrap();
         muster.write(muster.paths.config_directory.join("profiles/own.toml"), PROFILE);
         let new = ["session", "new", "--repo", "shop", "--profile", "own", "--agent", "claude", "--mode", "manual"];
@@ -88,6 +90,7 @@ fn a_native_team_shares_mail_and_tasks_across_panes() {
         muster.wait_for_text(dev, "Reported.");
         let heard = |cue| model.heard(cue).unwrap();
         assert!(heard("Please take task 1.").tool_results[0].contains("[pending] Hoist it"));
+        assert!(heard("Please take task 1.").tool_results[1].contains("Refused by the user's rules"));
         assert!(heard("The flag is up.").tool_results[0].contains("[completed] Hoist it"));
         assert!(heard("The flag is up.").request.contains("the lead of this agent team"));
         assert!(!heard("The flag is up.").request.contains("teambus"));
