@@ -55,3 +55,22 @@ fn a_question_that_the_daemon_has_not_heard_of_yet_is_not_answered() {
     connection.call(Request::Input { pane: Some(pane), input: Input::Text("n".into()) }).unwrap();
     assert_eq!(muster.wait_for_text(pane, "n").trim(), "n");
 }
+
+#[test]
+fn a_dialog_on_an_agents_screen_is_not_answered_whatever_state_it_reports() {
+    let muster = Muster::for_sessions();
+    let script = "stty raw -echo; printf '\\033]7501;state=idle\\007Go on? [y/n]'; exec cat -v";
+    muster.write_program("bin/asker", &format!("#!/bin/sh\n{script}\n"));
+    let rules =
+        "program = 'asker'\n[[screen]]\nname = 'asks'\npattern = 'y/n\\]\\z'\nstate = 'blocked'\nneed = 'question'\n";
+    muster.write(muster.paths.config_directory.join("agents/asker.toml"), rules);
+    muster.run(&["session", "new", "--repo", "shop", "--agent", "asker"]);
+    let pane = muster.sessions()[0].pane();
+    muster.wait_for_text(pane, "Go on?");
+    let mut connection = muster.connect();
+    assert_eq!(broadcast(&mut connection, pane, Input::Text("y".into())), Reply::Skipped);
+    muster.send(pane, &["n"]);
+    muster.wait_for_text(pane, "[y/n]n");
+    assert_eq!(broadcast(&mut connection, pane, Input::Text("!".into())), Reply::Done);
+    muster.wait_for_text(pane, "[y/n]n!");
+}

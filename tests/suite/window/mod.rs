@@ -1,5 +1,6 @@
 //! The real window on a private X screen, driven by real key presses and judged by its pixels.
 
+mod board;
 mod drawing;
 mod input;
 mod lifetime;

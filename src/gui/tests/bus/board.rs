@@ -96,6 +96,9 @@ fn the_filter_takes_letters_that_are_otherwise_commands() {
     rig.press("/");
     rig.write("DEV-1 drop");
     assert!(rig.shows("1 of 6 match") && rig.chosen_card() == "#2");
+    let tasks = vec![task(2, "Count drops", Pending, &[1])];
+    rig.team_changes(TeamView { tasks, obstacles: obstacles(), ..TeamView::default() });
+    assert_eq!((rig.chosen_card(), rig.column_of(2)), ("#2".into(), Column::Ready));
     rig.press("enter escape");
     assert!(rig.shows("Release") && rig.chosen_card() == "#2");
     assert_eq!(rig.unanswered.len(), 1);

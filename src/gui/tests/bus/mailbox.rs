@@ -104,6 +104,15 @@ fn a_message_to_all_that_fails_for_one_goes_again_to_that_one_alone() {
 }
 
 #[test]
+fn an_action_on_an_agent_is_for_that_of_the_chosen_message() {
+    let mut rig = mailbox(vec![Message { progress: Progress::Queued, ..mail(1, "user", 3, "Stop") }]);
+    rig.press("up");
+    rig.stage.workbench.run(Action::DeliverNow);
+    rig.settle();
+    assert_eq!(rig.answer("Mail", Ok(Reply::Done)), Request::Mail(MailRequest::DeliverNow(PaneId(3))));
+}
+
+#[test]
 fn paused_members_are_named_beside_a_button_that_resumes_them() {
     let mut rig = mailbox(Vec::new());
     let members = [2, 3].map(|pane| Presence { paused: true, ..presence(pane) }).into();

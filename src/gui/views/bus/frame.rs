@@ -97,11 +97,13 @@ pub fn paint_no_team(painter: &mut Painter<'_>, area: Rect, mirror: &Mirror, pur
     let theme = painter.theme;
     let is_native = sessions::current(mirror).is_some_and(|it| it.team.is_some() && it.bus_team().is_none());
     let title = if is_native { message!("bus-native") } else { message!("bus-no-team") };
-    let (keys, target) = (action_keys(&mirror.settings.keymap, Action::NewSession), Target::Action(Action::NewSession));
+    let (keys, target) = (action_keys(&mirror.settings.keymap, Action::NewTeam), Target::Action(Action::NewTeam));
     let mut buttons = vec![Button::filled(theme, theme.accent, message!("bus-start-team"), keys, target)];
     if teams(mirror).next().is_some() {
         let (label, key) = (action_verb(Action::ChooseTeam), Some(message!("bus-team-key")));
         buttons.push(Button::plain(theme, label, key, Target::Action(Action::ChooseTeam)));
+    } else {
+        buttons.push(Button::plain(theme, action_verb(Action::Demo), None, Target::Action(Action::Demo)));
     }
     let row = sheet::paint_empty(painter, area, title, purpose);
     sheet::paint_centred(painter, row, &buttons);

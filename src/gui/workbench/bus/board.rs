@@ -23,6 +23,8 @@ impl Workbench {
             (Key::PageUp, _) => board.step_down(-board.page()),
             (Key::PageDown, _) => board.step_down(board.page()),
             (Key::Enter | Key::Tab, _) if board.filtering => board.filtering = false,
+            (Key::Escape, _) if self.pointer.dragged_card().is_some() => self.pointer.let_go(),
+            (Key::Escape, _) if !pressed => {}
             (Key::Escape, _) if board.filtering || !board.filter.is_empty() => {
                 board.filtering = false;
                 board.filter.field.take();

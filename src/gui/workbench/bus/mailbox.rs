@@ -85,10 +85,7 @@ impl Workbench {
             (_, Some('t'), _) => self.run(Action::ChooseTeam),
             (_, Some('c'), _) => self.copy_in_mailbox(),
             (_, Some('r'), Some(id)) => self.reply_to(team, id),
-            (_, Some('g'), chosen) => {
-                let pane = mailbox.member.filter(|_| chosen.is_none());
-                pane.or_else(|| self.correspondents(chosen?).first().copied()).into_iter().for_each(|it| self.go_to(it))
-            }
+            (_, Some('g'), _) => self.agent_in_mailbox().into_iter().for_each(|pane| self.go_to(pane)),
             _ => {}
         }
     }
@@ -141,6 +138,14 @@ impl Workbench {
             MessageKind::Mail => team.members.iter().filter(|it| it.name == letter.from).map(|it| it.pane).collect(),
             _ => letter.receipts.iter().map(|it| it.pane).filter(|pane| team.member(*pane).is_some()).collect(),
         }
+    }
+
+    /// That of the chosen letter while the timeline has the keys, or else the member that the page or the draft is for.
+    pub(super) fn agent_in_mailbox(&self) -> Option<PaneId> {
+        let (team, mailbox) = (self.team()?, &self.bus.mailbox);
+        let chosen = mailbox.chosen.filter(|_| mailbox.focus == Focus::Timeline);
+        let addressed = || Some(self.bus.drafts.get(&team.id)?.to.among(team).first()?.pane);
+        chosen.and_then(|id| self.correspondents(id).first().copied()).or(mailbox.member).or_else(addressed)
     }
 
     fn reply_to(&mut self, team: SessionId, id: MessageId) {

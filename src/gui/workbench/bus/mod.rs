@@ -139,7 +139,7 @@ impl Workbench {
 
     pub(super) fn bus_subject(&self) -> Subject {
         let Some(team) = self.team() else { return self.subject_here(None) };
-        let pane = if self.page == Page::Board { self.agent_of_card() } else { self.bus.mailbox.member };
+        let pane = if self.page == Page::Board { self.agent_of_card() } else { self.agent_in_mailbox() };
         Subject { pane, sessions: vec![team.id], workspace: None }
     }
 

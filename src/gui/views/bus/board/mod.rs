@@ -166,6 +166,9 @@ impl TaskBoard {
         }
         if self.filter.update() {
             (self.passes, self.scrolled) = Default::default();
+        } else if self.place().is_some() {
+            // A live change must not take the chosen card from under the next key.
+            self.passes.extend(self.chosen.map(|chosen| (chosen, true)));
         }
         let mut columns: [Vec<&Task>; 5] = Default::default();
         for task in known.tasks.values() {
