@@ -1,10 +1,12 @@
 //! Starts the scripted team of `muster demo` in a scratch repository, and deletes both.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::sync::Mutex;
+use uuid::Uuid;
 
 use crate::base::paths::Paths;
 use crate::base::{SessionId, WorkspaceId};
@@ -51,6 +53,7 @@ const SETTINGS: [(&str, &str); 9] = [
 
 /// Held while a demo is made or deleted.
 static CHANGING: Mutex<()> = Mutex::const_new(());
+static EMPTYING: Mutex<()> = Mutex::const_new(());
 
 fn role(name: &str, replicas: u32, capabilities: &[&str]) -> Role {
     let capabilities = capabilities.iter().map(|each| each.to_string()).collect();
@@ -155,6 +158,7 @@ pub async fn start(link: &Link, client: ClientId, agents: u32, environment: Envi
 pub async fn remove(link: &Link, client: ClientId, environment: Environment) -> Result<Vec<String>> {
     let _changing = CHANGING.lock().await;
     let was_there = clear(link, client, &without_git_settings(environment)).await?;
+    empty_bin(link.clone()).await?;
     Ok(vec![if was_there { "The demo is deleted." } else { "There is no demo." }.into()])
 }
 
@@ -172,39 +176,57 @@ async fn clear(link: &Link, client: ClientId, environment: &Environment) -> Resu
 
     ask(SessionRequest::Change(present.clone(), SessionChange::Archive)).await?;
     // Removing a session would first shelve each worktree, only for the purge to delete it.
-    let had_files = blocking(move || {
-        let (home, was_there) = (paths.demo(), paths.demo().exists());
-        delete_worktrees(&home.join(PROJECT), &paths.worktrees())?;
-        unless_gone(fs::remove_dir_all(&home)).with_context(|| format!("cannot delete {home:?}"))?;
-        Ok(was_there)
-    });
-    let had_files = had_files.await?;
+    let had_files = blocking(move || throw_away(&paths)).await?;
     ask(SessionRequest::Change(present, SessionChange::Remove)).await?;
     ask(SessionRequest::Change(all, SessionChange::Purge)).await?;
     for workspace in &workspaces {
         ask(SessionRequest::ForgetWorkspace(*workspace)).await?;
     }
+    link.with(|daemon| {
+        daemon.in_background(empty_bin(daemon.link()));
+        Ok(())
+    })
+    .await?;
     Ok(had_files || !workspaces.is_empty())
 }
 
-/// Only those that Muster has made, which are under `home`.
-fn delete_worktrees(repository: &Path, home: &Path) -> Result<()> {
+fn bin(paths: &Paths) -> PathBuf {
+    paths.demo().with_extension("demo-bin")
+}
+
+/// Moves the repository, and the worktrees that Muster has made of it, to the bin. Says whether there was one.
+fn throw_away(paths: &Paths) -> Result<bool> {
+    let (home, repository) = (paths.demo(), paths.demo().join(PROJECT));
+    if !home.exists() {
+        return Ok(false);
+    }
     // Without its own `.git` the folder would be taken for part of a repository around it.
-    if !repository.join(".git/HEAD").exists() {
-        return Ok(());
-    }
-    let all =
-        git::survey(repository)?.worktrees.into_iter().filter(|worktree| !worktree.main).map(|worktree| worktree.path);
-    let own: Vec<PathBuf> = all.filter(|path| path.parent().is_some_and(|parent| parent.starts_with(home))).collect();
-    for path in &own {
-        unless_gone(fs::remove_dir_all(path)).with_context(|| format!("cannot delete {path:?}"))?;
-    }
+    let worktrees =
+        if repository.join(".git/HEAD").exists() { git::survey(&repository)?.worktrees } else { Vec::new() };
     // A repository of the user's may have the same name, and so share this folder.
-    let parent = home.join(PROJECT);
-    if fs::read_dir(&parent).is_ok_and(|mut entries| entries.next().is_none()) {
-        fs::remove_dir(&parent).with_context(|| format!("cannot delete {parent:?}"))?;
+    let shared = paths.worktrees().join(PROJECT);
+    let own = worktrees.into_iter().map(|worktree| worktree.path).filter(|path| path.parent() == Some(&shared));
+    make_private_directory(&bin(paths))?;
+    for folder in own.chain([home]) {
+        let moved = fs::rename(&folder, bin(paths).join(Uuid::new_v4().to_string()));
+        unless_gone(moved).with_context(|| format!("cannot move {folder:?} away"))?;
     }
-    Ok(())
+    if fs::read_dir(&shared).is_ok_and(|mut entries| entries.next().is_none()) {
+        fs::remove_dir(&shared).with_context(|| format!("cannot delete {shared:?}"))?;
+    }
+    Ok(true)
+}
+
+/// After a large demo this takes long, and the next one need not wait for it.
+async fn empty_bin(link: Link) -> Result<()> {
+    let bin = link.with(|daemon| Ok(bin(&daemon.paths))).await?;
+    let _emptying = EMPTYING.lock().await;
+    blocking(move || match unless_gone(fs::remove_dir_all(&bin)) {
+        // Whoever has put more into it empties it next.
+        Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
+        deleted => deleted.with_context(|| format!("cannot delete {bin:?}")),
+    })
+    .await
 }
 
 impl Daemon {
