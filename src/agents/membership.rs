@@ -55,7 +55,7 @@ impl Membership {
         !self.rules.native
     }
 
-    fn only_delegates(&self) -> bool {
+    pub fn only_delegates(&self) -> bool {
         self.leads && self.rules.delegate_only
     }
 

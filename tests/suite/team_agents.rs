@@ -73,6 +73,16 @@ fn a_lead_that_cannot_be_held_to_delegating_is_refused_before_the_launch() {
 }
 
 #[test]
+fn the_user_is_told_of_a_delegating_lead_whose_hooks_do_not_run() {
+    let muster = Muster::for_teams();
+    let deaf = "program = 'mate'\nhooks = { install = {}, events.Uses = 'before_tool', answers.refuse = 'no' }";
+    muster.write(muster.paths.config_directory.join("agents/deaf.toml"), deaf);
+    let team = Team::start(muster, "delegate_only = true\n[[member]]\nname = 'boss'\nagent = 'deaf'\n");
+    team.muster.run(&["send", &team.id.to_string(), "Hello"]);
+    team.muster.wait_for("the warning", || team.muster.log().contains("deaf runs without Muster's hooks"));
+}
+
+#[test]
 fn a_notice_that_the_cli_takes_is_not_typed() {
     let team = start("");
     let woken = r#"printf '{"hook_event_name": "Woken", "prompt": "%s"}' "$notice" | "$MUSTER_HOOK" agent hook"#;

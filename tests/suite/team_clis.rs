@@ -178,6 +178,7 @@ fn take_mail(cli: Cli) {
     assert_eq!(of_kind("user"), ["Make a mark"], "{transcript:#?}");
     assert!(of_kind("note").iter().filter(|text| text.as_str().unwrap().starts_with("[Muster]")).count() >= 4);
     assert!(!muster.session(pair.team.id).title.contains("Muster"));
+    assert!(!muster.log().contains("without Muster's hooks"));
 }
 
 fn only_delegate_and_wait(cli: Cli) {

@@ -22,6 +22,7 @@ use crate::daemon::tasks::{Link, blocking};
 use crate::model::approval::{Decision, Verdict};
 use crate::model::mail::NOTICE_MARK;
 use crate::model::pane::State;
+use crate::protocol::Notice;
 use crate::protocol::{AgentReply, Reply};
 
 const WAIT_INSTEAD: &str = "Your team is still at work. Call bus_wait, and act on what it gives.";
@@ -45,6 +46,7 @@ impl Daemon {
 
     /// Gives the instructions that the hook has to add.
     fn note_hook(&mut self, pane: PaneId, definition: &Definition, hook: &Hook) -> Result<Option<String>> {
+        self.agents.get(pane)?.owes_hook = false;
         if let Some(conversation) = hook.conversation() {
             self.note_conversation(pane, conversation);
         }
@@ -58,6 +60,18 @@ impl Daemon {
             _ => {}
         }
         Ok(self.agents.get(pane)?.late_instructions.clone().filter(|_| hook.moment == Moment::Started))
+    }
+
+    /// A CLI's own settings can turn hooks off, which shows only when a whole turn has passed without one.
+    pub(super) fn warn_of_missing_hooks(&mut self, pane: PaneId) {
+        let Some(agent) = self.agents.running.get_mut(&pane) else { return };
+        if agent.attention.verdict().record.state == State::Done && std::mem::take(&mut agent.owes_hook) {
+            let label = agent.definition.label();
+            let text =
+                format!("{label} runs without Muster's hooks, so its team's instructions or rules do not reach it.");
+            tracing::warn!("pane {pane}: {text}");
+            self.send_notice(pane, Notice::Team(text), 0);
+        }
     }
 
     /// A turn that has failed or was cut short is left to end.

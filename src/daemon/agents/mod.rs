@@ -57,6 +57,8 @@ struct Running {
     /// Hooks that wait for the user, by request. Each is told whether it is allowed.
     waiting: BTreeMap<String, oneshot::Sender<bool>>,
     route: routes::Route,
+    /// Its team relies on its hooks, and none has called yet.
+    owes_hook: bool,
     /// Deleted with it.
     _files: Option<tempfile::TempDir>,
 }
@@ -102,7 +104,17 @@ impl Running {
         // So that no prompt has the number of one from an earlier launch, or an earlier daemon.
         let (now, waiting, route) = (Time::now(), BTreeMap::new(), routes::Route::default());
         let attention = Attention::new(definition.clone(), mode, now.0 * 1000, zone, now);
-        Self { definition, attention, job, records: None, late_instructions: None, waiting, route, _files: None }
+        Self {
+            definition,
+            attention,
+            job,
+            records: None,
+            late_instructions: None,
+            waiting,
+            route,
+            owes_hook: false,
+            _files: None,
+        }
     }
 
     fn goes_on_at(&self) -> Option<Time> {
@@ -186,6 +198,7 @@ impl Daemon {
         });
         if has_changed {
             self.look_for_transcript(id);
+            self.warn_of_missing_hooks(id);
         }
     }
 

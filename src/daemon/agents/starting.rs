@@ -167,6 +167,7 @@ fn prepare(
     let mode = definition.modes.iter().position(|each| Some(&each.name) == mode);
     let mut agent = Running {
         records: Some(Records { home, folder: folder.clone(), launched: SystemTime::now(), conversation }),
+        owes_hook: found.team.as_ref().is_some_and(|team| team.only_delegates() || recipe.late_instructions.is_some()),
         late_instructions: recipe.late_instructions.take(),
         _files: Some(files),
         ..Running::new(definition.clone(), 0, mode, zone_of(environment))
