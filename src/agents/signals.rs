@@ -10,6 +10,7 @@ use super::attention::{Ask, Signal};
 use super::definition::{Definition, Moment, Tool, ToolKind};
 use super::launch::is_plain_word;
 use crate::base::Time;
+use crate::base::text::is_unprintable;
 use crate::model::agent::Conversation;
 use crate::model::pane::Need;
 
@@ -167,8 +168,7 @@ fn question_text(question: &Value) -> String {
 pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.replace("\r\n", "\n").chars() {
-        let reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders || (character.is_control() && !matches!(character, '\n' | '\t')) {
+        if is_unprintable(character) && !matches!(character, '\n' | '\t') {
             shown.extend(character.escape_default());
         } else {
             shown.push(character);

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::error::ConfigError;
 use super::files;
 use super::source::Source;
+use crate::base::text::reorders;
 
 pub const FOLDER: &str = ".muster";
 
@@ -24,5 +25,6 @@ pub fn setup_command(folder: &Path) -> Result<Option<String>, ConfigError> {
 /// The user agrees to what they see, so nothing in it may be invisible or reorder the rest. Models read tag characters.
 pub fn hides_text(character: char) -> bool {
     (character.is_control() && !matches!(character, '\n' | '\t'))
-        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
+        || reorders(character)
+        || matches!(character, '\u{e0000}'..='\u{e007f}')
 }

@@ -124,9 +124,13 @@ async fn serve(paths: Paths, listener: UnixListener) -> Result<()> {
     daemon.load_bus_access().await;
     daemon.load_mail().await;
 
+    // Finding the next deadline looks at every agent, so it is done once for all the messages that have come.
+    let mut batch = Vec::new();
     while daemon.should_stay() {
         tokio::select! {
-            Some(message) = messages.recv() => daemon.guarded(|daemon| daemon.take(message)),
+            _ = messages.recv_many(&mut batch, INBOX_CAPACITY) => {
+                batch.drain(..).for_each(|message| daemon.guarded(|daemon| daemon.take(message)));
+            }
             _ = child_ended.recv() => daemon.guarded(Daemon::reap_programs),
             _ = terminated.recv() => daemon.lifetime.stop(true),
             () = daemon.settings.files_changed() => daemon.settings.reload_soon(),

@@ -9,6 +9,7 @@ use glyphon::{Attrs, Buffer, Family, FontSystem, Metrics, Shaping, Weight, Wrap}
 
 use super::glyphs::{CHROME_FAMILY, ChromeFonts, DEFAULT_FAMILY};
 use crate::base::geometry::Size;
+use crate::base::text::reorders;
 use crate::model::color::Rgb;
 
 /// Far more than a window shows, and little enough to shape within a frame.
@@ -121,9 +122,7 @@ impl Typesetter {
         for character in specification.text.chars() {
             if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') {
                 text.extend(std::iter::repeat_n(' ', character.len_utf8()));
-            } else if specification.face == Face::Code
-                && matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-            {
+            } else if specification.face == Face::Code && reorders(character) {
                 // These reorder what follows, so that a command would read as another.
                 text.push(char::REPLACEMENT_CHARACTER);
             } else {

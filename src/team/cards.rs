@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::calls::{Answer, Card, Groundwork, LONGEST_TEXT, ListTasks, Teammate};
 use super::member::Identity;
-use super::{Bus, listed, shortened};
+use super::{Bus, listed, shortened, some_of};
 use crate::base::{PaneId, TaskId};
 use crate::model::team::{Obstacle, Task, TaskStatus};
 
@@ -116,7 +116,7 @@ impl Bus {
                 format!("cannot begin, since task {cause} has failed or is cancelled")
             }
             (Some(Obstacle::NobodyAble), _) => format!("requires {}, which no member has", required()),
-            (Some(Obstacle::Waits(ids)), _) => format!("waits for these tasks: {}", listed(ids)),
+            (Some(Obstacle::Waits(ids)), _) => format!("waits for these tasks: {}", some_of(ids)),
             (None, _) if !is_able => format!("requires {}, which you do not have", required()),
             (None, Some((assignee, _))) if assignee != pane => format!("is kept for {}", self.name(assignee)),
             (None, _) => return None,

@@ -78,6 +78,10 @@ impl Bus {
     pub fn edit_for_user(&mut self, id: TaskId, plan: Plan) -> Result<()> {
         let (task, plan) = (self.board.get(id)?.clone(), self.tidy(plan)?);
         ensure!(task.status != TaskStatus::Done, "task {id} is done; open it again to change it");
+        if let Some(first) = self.board.unfinished(&plan).find(|each| !task.plan.depends_on.contains(&each.id)) {
+            let first = first.id;
+            ensure!(task.status != TaskStatus::Claimed, "task {id} has begun; put it back before it waits for {first}");
+        }
         self.admit(&[(id, &plan)].into())?;
         if plan != task.plan {
             if let Some(holder) = task.holder.as_ref().filter(|_| task.status == TaskStatus::Claimed) {

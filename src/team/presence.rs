@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::member::{Bell, Member};
-use super::{Bus, Effect, Roster, listed};
+use super::{Bus, Effect, Roster, some_of};
 use crate::base::PaneId;
 use crate::model::mail::NOTICE_MARK;
 use crate::model::team::{Activity, Presence};
@@ -56,19 +56,19 @@ impl Bus {
         let name = &member.identity.name;
         for sender in member.inbox.iter().filter_map(|message| message.sender).collect::<BTreeSet<_>>() {
             let own = member.inbox.iter().filter(|message| message.sender == Some(sender));
-            let ids = listed(own.map(|message| message.id));
+            let ids = some_of(own.map(|message| message.id));
             self.report(sender, format!("{name} has left the team without reading your mail: {ids}."), 0);
         }
         let mut text = format!("{name} has left the team.");
         let released = self.release_all(pane);
         if !released.is_empty() {
-            text += &format!(" Its tasks are pending again: {}.", listed(&released));
+            text += &format!(" Its tasks are pending again: {}.", some_of(&released));
         }
         let stranded = self.board.pending().filter(|task| member.is_able(&task.plan.required));
         let stranded: Vec<_> =
             stranded.filter(|task| !self.has_taker(&task.plan.required)).map(|task| task.id).collect();
         if !stranded.is_empty() {
-            text += &format!(" Nobody is left who can do these tasks: {}.", listed(&stranded));
+            text += &format!(" Nobody is left who can do these tasks: {}.", some_of(&stranded));
         }
         if !released.is_empty() || !stranded.is_empty() || member.standing.owes_report {
             self.report(self.lead, text, 0);
@@ -205,6 +205,7 @@ impl Bus {
             _ if has_spoken || member.idle_report > lead_has_read => {
                 return self.change_standing(pane, |standing| standing.owes_report = false);
             }
+            _ if member.wait.is_some() => "has nothing more to do, and waits for mail or a task.",
             _ => "has stopped, and does nothing more until it gets mail or a task.",
         };
         self.report_on(pane, news);
@@ -213,7 +214,7 @@ impl Bus {
     fn report_on(&mut self, pane: PaneId, news: &str) {
         self.change_standing(pane, |standing| standing.owes_report = false);
         if pane != self.lead {
-            let held = listed(self.board.held_by(pane));
+            let held = some_of(self.board.held_by(pane));
             let held = if held.is_empty() { held } else { format!(" It has not ended its tasks: {held}.") };
             let id = self.report(self.lead, format!("{} {news}{held}", self.name(pane)), self.depth_of_answer(pane));
             self.members.entry(pane).and_modify(|member| member.idle_report = Some(id));

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::calls::{Answer, Card, ClaimTask, UpdateTask};
 use super::mail::check_length;
-use super::{Bus, Ticket, listed};
+use super::{Bus, Ticket, some_of};
 use crate::base::{PaneId, TaskId};
 use crate::model::team::{Activity, Holder, Task, TaskStatus};
 
@@ -150,7 +150,7 @@ impl Bus {
             return;
         }
         if !broken.is_empty() {
-            let ids = listed(broken.keys());
+            let ids = some_of(broken.keys());
             text += &format!(" These tasks depend on it, and wait until you set it to pending or cancel them: {ids}.");
         }
         if self.board.all().rev().all(|task| !task.status.is_open()) {
@@ -185,7 +185,7 @@ impl Bus {
         }
         let released = self.release_all(pane);
         released.iter().for_each(|id| self.let_go(pane, *id, TaskStatus::Pending));
-        let (name, minutes, ids) = (self.name(pane), lease.as_secs() / 60, listed(released));
+        let (name, minutes, ids) = (self.name(pane), lease.as_secs() / 60, some_of(released));
         let text = format!("{name} has done nothing for {minutes} minutes, so its tasks are pending again: {ids}.");
         if pane != self.lead {
             self.report(self.lead, text, 0);
@@ -198,7 +198,7 @@ impl Bus {
 
     /// For a holder that may not know of its tasks.
     pub(super) fn remind_holder(&mut self, pane: PaneId) {
-        let held = listed(self.board.held_by(pane));
+        let held = some_of(self.board.held_by(pane));
         let text = format!("You hold these tasks: {held}. Call board_claim with a task_id for its brief, and go on.");
         let is_told =
             self.members.get(&pane).and_then(|member| member.inbox.back()).is_some_and(|last| *last.text == text);

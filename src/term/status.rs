@@ -5,6 +5,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
 use serde::{Deserialize, Serialize};
 
+use crate::base::text::is_unprintable;
 use crate::model::pane::{Need, State, Status, StatusRecord};
 
 pub const QUERY_REPLY: &[u8] =
@@ -199,7 +200,7 @@ fn decode(encoded: &str, longest: usize) -> Option<String> {
         return None;
     }
     // These would let a message reorder itself, or the text around it, on screen.
-    text.retain(|character| !matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'));
+    text.retain(|character| !is_unprintable(character));
     Some(text)
 }
 

@@ -105,6 +105,7 @@ impl Daemon {
     ) -> Result<impl Future<Output = Result<MessageId>> + Send + use<>> {
         let pane = self.pane_at(to)?;
         let stored = self.store_message(pane, text, images)?;
+        self.user_has_spoken(pane);
         let (link, woken) = (self.link(), self.wake_recipient(client, pane, true));
         Ok(async move {
             let message = stored.await?;
@@ -164,7 +165,6 @@ impl Daemon {
                 ensure!(daemon.pane_at(&Address::Pane(pane)).is_ok(), "pane {pane} has closed");
                 daemon.enqueue(pane, message, letter);
                 daemon.typed_mail_changed(pane, Some(message));
-                daemon.user_has_spoken(pane);
                 Ok(message)
             })
             .await

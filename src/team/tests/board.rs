@@ -52,6 +52,10 @@ fn an_unsound_batch_adds_nothing() {
     team.call(LEAD, "add", json!([{ "title": "a" }, task("b", "1")]));
     let looped = Plan { title: "a".into(), depends_on: vec![TaskId(2)], ..Plan::default() };
     assert!(team.step(|bus| bus.edit_for_user(TaskId(1), looped)).unwrap_err().to_string().contains("one another"));
+    team.call(LEAD, "add", json!([{ "title": "c" }]));
+    team.call(ANNA, "claim", json!({ "task_id": 3 }));
+    let late = Plan { title: "c".into(), depends_on: vec![TaskId(1)], ..Plan::default() };
+    assert!(team.step(|bus| bus.edit_for_user(TaskId(3), late)).unwrap_err().to_string().contains("has begun"));
 }
 
 #[test]
@@ -160,6 +164,10 @@ fn a_full_board_drops_old_ended_tasks_and_then_refuses() {
     team.refused(LEAD, "add", json!([{ "title": "more" }]), "the board is full");
     team.step(|bus| bus.change_status(None, TaskId(2), TaskStatus::Done, None)).unwrap();
     assert_eq!(team.call(LEAD, "add", json!([{ "title": "more" }]))["tasks"][0]["id"], 10_001);
+    team.read(LEAD);
+    team.step(|bus| bus.change_status(None, TaskId(3), TaskStatus::Failed, None)).unwrap();
+    team.has_heard(LEAD, &["52, 53 and 9947 more."]);
+    team.step(|bus| bus.change_status(None, TaskId(3), TaskStatus::Pending, None)).unwrap();
     team.crash();
     let listed = team.call(ANNA, "list", json!({}));
     assert_eq!([&listed["tasks"][0]["id"], &listed["left_out"]], [3, 9_800]);

@@ -66,7 +66,7 @@ fn the_lead_hears_once_of_a_worker_that_was_given_work() {
     team.send(LEAD, "anna", "work");
     team.read(ANNA);
     (0..2).for_each(|_| drop(team.call(ANNA, "wait", json!({ "seconds": 0 }))));
-    team.has_heard(LEAD, &["anna has stopped"]);
+    team.has_heard(LEAD, &["anna has nothing more to do"]);
 
     team.send(LEAD, "anna", "work");
     team.read(ANNA);
