@@ -1,8 +1,7 @@
 //! Starts the scripted team of `muster demo` in a scratch repository, and deletes both.
 
 use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::sync::Mutex;
@@ -28,6 +27,8 @@ use crate::protocol::{MemberChange, SessionChange, SessionReply, SessionRequest}
 
 const AGENT: &str = "muster-demo";
 const PROJECT: &str = "units";
+/// Starts the name of each folder that waits to be deleted.
+const BIN: &str = "muster.demo-bin-";
 const LEAD: &str = "lead";
 const BUILDER: &str = "builder";
 /// Worktrees are made one after another, so a large team would keep the user waiting if it came all at once.
@@ -158,7 +159,7 @@ pub async fn start(link: &Link, client: ClientId, agents: u32, environment: Envi
 pub async fn remove(link: &Link, client: ClientId, environment: Environment) -> Result<Vec<String>> {
     let _changing = CHANGING.lock().await;
     let was_there = clear(link, client, &without_git_settings(environment)).await?;
-    empty_bin(link.clone()).await?;
+    empty_bins(link.clone()).await?;
     Ok(vec![if was_there { "The demo is deleted." } else { "There is no demo." }.into()])
 }
 
@@ -183,18 +184,14 @@ async fn clear(link: &Link, client: ClientId, environment: &Environment) -> Resu
         ask(SessionRequest::ForgetWorkspace(*workspace)).await?;
     }
     link.with(|daemon| {
-        daemon.in_background(empty_bin(daemon.link()));
+        daemon.in_background(empty_bins(daemon.link()));
         Ok(())
     })
     .await?;
     Ok(had_files || !workspaces.is_empty())
 }
 
-fn bin(paths: &Paths) -> PathBuf {
-    paths.demo().with_extension("demo-bin")
-}
-
-/// Moves the repository, and the worktrees that Muster has made of it, to the bin. Says whether there was one.
+/// Moves the repository, and the worktrees that Muster has made of it, to a bin. Says whether there was one.
 fn throw_away(paths: &Paths) -> Result<bool> {
     let (home, repository) = (paths.demo(), paths.demo().join(PROJECT));
     if !home.exists() {
@@ -206,11 +203,13 @@ fn throw_away(paths: &Paths) -> Result<bool> {
     // A repository of the user's may have the same name, and so share this folder.
     let shared = paths.worktrees().join(PROJECT);
     let own = worktrees.into_iter().map(|worktree| worktree.path).filter(|path| path.parent() == Some(&shared));
-    make_private_directory(&bin(paths))?;
-    for folder in own.chain([home]) {
-        let moved = fs::rename(&folder, bin(paths).join(Uuid::new_v4().to_string()));
+    for folder in own {
+        let moved = fs::rename(&folder, home.join(Uuid::new_v4().to_string()));
         unless_gone(moved).with_context(|| format!("cannot move {folder:?} away"))?;
     }
+    // At one stroke, so that no bin is emptied while it is filled.
+    let bin = paths.worktrees().join(format!("{BIN}{}", Uuid::new_v4()));
+    fs::rename(&home, bin).with_context(|| format!("cannot move {home:?} away"))?;
     if fs::read_dir(&shared).is_ok_and(|mut entries| entries.next().is_none()) {
         fs::remove_dir(&shared).with_context(|| format!("cannot delete {shared:?}"))?;
     }
@@ -218,13 +217,20 @@ fn throw_away(paths: &Paths) -> Result<bool> {
 }
 
 /// After a large demo this takes long, and the next one need not wait for it.
-async fn empty_bin(link: Link) -> Result<()> {
-    let bin = link.with(|daemon| Ok(bin(&daemon.paths))).await?;
+async fn empty_bins(link: Link) -> Result<()> {
+    let home = link.with(|daemon| Ok(daemon.paths.worktrees())).await?;
     let _emptying = EMPTYING.lock().await;
-    blocking(move || match unless_gone(fs::remove_dir_all(&bin)) {
-        // Whoever has put more into it empties it next.
-        Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => Ok(()),
-        deleted => deleted.with_context(|| format!("cannot delete {bin:?}")),
+    blocking(move || {
+        if !home.exists() {
+            return Ok(());
+        }
+        for entry in fs::read_dir(&home).with_context(|| format!("cannot read {home:?}"))? {
+            let entry = entry?;
+            if entry.file_name().as_encoded_bytes().starts_with(BIN.as_bytes()) {
+                fs::remove_dir_all(entry.path()).with_context(|| format!("cannot delete {:?}", entry.path()))?;
+            }
+        }
+        Ok(())
     })
     .await
 }
