@@ -247,8 +247,10 @@ field-own-worktree-help = In its own worktree, a member has its own branch, and 
 field-lazy = Starts
 field-lazy-off = At once
 field-lazy-on = For mail or a task
-field-instructions = The role prompt: what this member is for, and how it should work
-field-command = A shell line, such as npm run dev. With none, the pane is your shell.
+field-instructions = Role prompt
+field-instructions-placeholder = What this member is for, and how it should work
+field-command = Command
+field-command-placeholder = A shell line, such as npm run dev. With none, the pane is your shell.
 
 ## Profiles and members
 
@@ -259,7 +261,7 @@ profile-untrusted = not trusted
 profile-broken = broken
 profile-from-muster = Built into Muster.
 profile-from = From { $path }
-profile-from-untrusted = This is the repository's { $path }. You read it and trust it before it runs.
+profile-from-untrusted = From { $path }. It runs only once you have read and trusted it.
 profile-mend = Mend the file in a text editor, then open this again.
 profile-unknown-agent = Muster knows no agent called “{ $agent }”.
 profile-leads = leads
@@ -269,6 +271,10 @@ profile-lazy = starts when needed
 profile-shell = a shell
 profile-arguments = “{ $role }” gives its CLI these arguments:
 profile-servers = “{ $role }” connects to these MCP servers:
+team-tab = { $others ->
+        [0] { $name }
+       *[other] { $name } +{ $others }
+    }
 role-lead = lead
 role-worker = worker
 review-title = Trust this profile?
@@ -339,7 +345,7 @@ no-member-why = Focus a member's pane, or use its menu in the sidebar.
 ## The first-run screen
 
 welcome-title = Welcome to Muster
-welcome-text = Muster is a terminal for many coding agents at once. Give a task to one agent or to a team: each gets its own branch, keeps running when this window closes, and tells you when it needs you.
+welcome-text = Muster is a terminal for many coding agents at once. Give a task to one agent or to a team. It gets its own branch, goes on when this window closes, and tells you when it needs you.
 welcome-demo = Try the demo
 welcome-demo-starting = A team of scripted agents, in a scratch repository
 welcome-agents = Agents on this computer

@@ -9,7 +9,7 @@ use crate::gui::views::fields::Slot;
 use crate::model::action::Action;
 use crate::model::layout::Preset;
 use crate::model::profile::{ExtraPane, Profile, Role, Rules};
-use crate::protocol::{Reply, Request, TeamRequest};
+use crate::protocol::{Reply, Request, SessionReply, TeamRequest};
 
 fn listed() -> Rig {
     let mut rig = Rig::new(1);
@@ -130,4 +130,22 @@ fn editing_or_duplicating_is_no_way_round_the_review() {
         saved(&mut rig, Ok(Reply::Done)),
         (Some(SHOP), Some("sly".into()), profiles()[3].profile.clone().unwrap())
     );
+}
+
+#[test]
+fn a_folder_becomes_a_workspace_for_the_list_and_stays_one_only_for_a_file_or_an_edit() {
+    for (keys, stays) in [("escape", false), ("ctrl+n x escape escape", true), ("ctrl+n tab right enter", true)] {
+        let mut rig = Rig::new(1);
+        rig.act(Action::Profiles);
+        rig.answer("Session(AddWorkspace", Ok(Reply::Session(SessionReply::Workspace(SHOP))));
+        rig.event(services::workspaces());
+        assert!(rig.waiting("Team(Profiles(Some").is_some());
+        rig.fill_form();
+        rig.press(keys);
+        if rig.waiting("Team(Save").is_some() {
+            assert_eq!(saved(&mut rig, Ok(Reply::Done)).0, Some(SHOP));
+            rig.press("escape");
+        }
+        assert_eq!(rig.waiting("Session(ForgetWorkspace").is_none(), stays, "{keys}");
+    }
 }

@@ -25,6 +25,7 @@ const WIDE: f32 = 1240.0;
 /// The folder stands in for a missing name, since a program's title changes too often to find a tab by.
 pub fn tab_name(mirror: &Mirror, tab: &Tab) -> String {
     let unnamed = |pane| match sessions::of_pane(mirror, pane) {
+        Some(session) if let Some(name) = sessions::team_tab_name(session, &tab.panes()) => name,
         Some(session) if tab.panes().iter().any(|pane| session.member(*pane).is_some()) => session.title().to_owned(),
         _ => state::folder_name(pane),
     };

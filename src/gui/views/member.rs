@@ -16,7 +16,7 @@ use crate::model::profile::{Profile, ProfileOffer, Role};
 use crate::model::session::{Member, Session};
 use crate::protocol::MemberChange;
 
-const PROMPT_HEIGHT: f32 = 116.0;
+const PROMPT_HEIGHT: f32 = 136.0;
 
 pub struct MemberForm {
     pub session: SessionId,

@@ -37,6 +37,13 @@ pub fn first_member(session: &Session) -> Option<&Member> {
     session.team.as_ref().and_then(|team| session.member(team.lead)).or(session.members.first())
 }
 
+/// For a tab of members without their lead, since a large team has many tabs.
+pub fn team_tab_name(session: &Session, panes: &[PaneId]) -> Option<String> {
+    session.team.as_ref().filter(|team| !panes.contains(&team.lead))?;
+    let first = session.members.iter().find(|member| panes.contains(&member.pane))?;
+    Some(message!("team-tab", name = &first.name, others = panes.len() - 1))
+}
+
 pub fn workspace_name(mirror: &Mirror, workspace: WorkspaceId) -> &str {
     mirror.workspaces.iter().find(|each| each.id == workspace).map_or("", |workspace| &workspace.name)
 }

@@ -3,13 +3,14 @@
 use accesskit::Role;
 
 use super::action_keys;
-use crate::base::geometry::{Direction, Point, Rect, Size};
+use crate::base::geometry::{Direction, Rect, Size};
 use crate::config::Keymap;
 use crate::gui::target::Target;
+use crate::gui::text::Face;
 use crate::gui::widgets::button::{Button, icon_button};
 use crate::gui::widgets::icon::{self, Icon};
 use crate::gui::widgets::list::{self, Entry};
-use crate::gui::widgets::painter::{Label, Painter, SMALL};
+use crate::gui::widgets::painter::{BODY, Label, Painter, ROW, SMALL};
 use crate::message;
 use crate::model::action::Action;
 use crate::model::agent::AgentOffer;
@@ -48,9 +49,11 @@ impl Welcome<'_> {
         icon_button(painter, &mut head, Direction::Right, Icon::Cross, self.close, message!("close"));
         icon::paint_in(painter, &mut head, Icon::Logo, theme.accent, 10.0);
         painter.label(&mut head, Direction::Left, &Label::new(title, theme.text).size(17.0).strong(), 0.0);
-        let text = painter.cut(&mut room, Direction::Up, TEXT + 4.0);
-        let shaped = painter.typeset(&Label::new(message!("welcome-text"), theme.dim), Some((text.width.max(1), 2)));
-        painter.place(shaped, Point { x: text.x, y: text.y + painter.pixels(4.0) }, theme.dim);
+        let (mut area, text) = (painter.cut(&mut room, Direction::Up, TEXT + 4.0), message!("welcome-text"));
+        for bytes in painter.wrap(&text, (Face::Plain, BODY), area.width).into_iter().take(2) {
+            let mut line = painter.cut(&mut area, Direction::Up, ROW);
+            painter.label(&mut line, Direction::Left, &Label::new(text[bytes].trim_end(), theme.dim), 0.0);
+        }
         let row = painter.cut(&mut room, Direction::Up, BUTTONS);
         self.paint_buttons(painter, row);
         self.paint_agents(painter, &mut room);

@@ -160,9 +160,11 @@ impl Form {
             }
         };
         write(painter, &mut room, message);
+        let widest = self.fields.iter().map(|field| painter.width(&Label::new(&field.label, theme.text))).max();
+        let names = (widest.unwrap_or(0) + painter.pixels(16.0)).min(room.width / 3);
         for (index, field) in self.fields.iter_mut().enumerate() {
             let row = room.cut(Direction::Up, row_height + if field.is_area() { taller } else { 0 });
-            paint_field(painter, painter.inset(row, 0.0, 4.0), field, index, index == self.focus);
+            paint_field(painter, painter.inset(row, 0.0, 4.0), field, names, index, index == self.focus);
         }
         write(painter, &mut room, problem);
 
@@ -178,9 +180,9 @@ impl Form {
     }
 }
 
-fn paint_field(painter: &mut Painter<'_>, mut row: Rect, field: &mut Field, index: usize, focused: bool) {
+fn paint_field(painter: &mut Painter<'_>, mut row: Rect, field: &mut Field, names: i32, index: usize, focused: bool) {
     let theme = painter.theme;
-    let mut name = painter.cut(&mut row, Direction::Left, 130.0);
+    let mut name = row.cut(Direction::Left, names);
     name.height = name.height.min(painter.pixels(FIELD_HEIGHT));
     painter.label(
         &mut name,

@@ -153,7 +153,9 @@ pub fn paint_entry(painter: &mut Painter<'_>, mut row: Rect, role: Role, entry: 
     painter.label(&mut room, Direction::Left, &entry.label, 0.0);
     room.width += kept;
     painter.cut(&mut room, Direction::Left, 7.0);
-    if let Some(detail) = &entry.detail {
+    // The first two letters of a word say nothing.
+    let is_legible = |detail: &&Label| room.width >= painter.width(detail).min(painter.pixels(56.0));
+    if let Some(detail) = entry.detail.as_ref().filter(is_legible) {
         painter.label(&mut room, Direction::Left, detail, 0.0);
     }
 }

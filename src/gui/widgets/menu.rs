@@ -9,7 +9,7 @@ use crate::gui::target::Target;
 use crate::message;
 use crate::model::action::Action;
 
-const WIDTH: f32 = 290.0;
+const WIDTH: f32 = 330.0;
 const ROW_HEIGHT: f32 = 28.0;
 const MARGIN: f32 = 7.0;
 

@@ -157,7 +157,7 @@ impl Workbench {
         self.is_covered()
             && self.awaits(|wanted| {
                 matches!(wanted, Wanted::Folders | Wanted::Files(..))
-                    || (lists_profiles && matches!(wanted, Wanted::Profiles(_)))
+                    || (lists_profiles && matches!(wanted, Wanted::Profiles(_) | Wanted::DefaultWorkspace { .. }))
                     || (picks_site && matches!(wanted, Wanted::Sites(_)))
             })
     }

@@ -8,7 +8,7 @@ use crate::gui::target::Target;
 use crate::gui::views::choice::Choice;
 use crate::gui::views::{Context, words};
 use crate::gui::widgets::icon::{self, Icon};
-use crate::gui::widgets::painter::{BODY, Label, Painter};
+use crate::gui::widgets::painter::{BODY, Label, Painter, ROW};
 use crate::message;
 use crate::model::approval::Level;
 use crate::model::session::Site;
@@ -44,20 +44,26 @@ pub fn paint_grid(form: &mut impl Fields, painter: &mut Painter<'_>, room: &mut 
     painter.cut(room, Direction::Up, GAP);
 }
 
-/// Takes `height`, and a gap, off the top of the room.
+/// Takes `height`, which holds its name too, and a gap off the top of the room.
 pub fn paint_area(form: &mut impl Fields, painter: &mut Painter<'_>, room: &mut Rect, slot: Slot, height: i32) {
-    let (area, focused) = (room.cut(Direction::Up, height.max(painter.pixels(ROW_HEIGHT))), *form.focus() == slot);
+    let mut area = room.cut(Direction::Up, height.max(painter.pixels(ROW + ROW_HEIGHT)));
     painter.cut(room, Direction::Up, GAP);
+    let (focused, name) = (*form.focus() == slot, painter.cut(&mut area, Direction::Up, ROW));
+    paint_name(painter, Rect { y: name.y - painter.pixels(4.0), ..name }, slot, focused);
     if let Some(field) = form.text(slot) {
-        field.paint_area(painter, area, &slot.name(), Target::Field(slot as usize), focused);
+        field.paint_area(painter, area, &slot.says("-placeholder"), Target::Field(slot as usize), focused);
     }
+}
+
+fn paint_name(painter: &mut Painter<'_>, mut room: Rect, slot: Slot, focused: bool) {
+    let ink = if focused { painter.theme.text } else { painter.theme.dim };
+    painter.label(&mut room, Direction::Left, &Label::new(slot.name(), ink), 0.0);
 }
 
 fn paint_slot(form: &mut impl Fields, painter: &mut Painter<'_>, mut cell: Rect, slot: Slot, context: &Context<'_>) {
     let (theme, focused, target) = (painter.theme, *form.focus() == slot, Target::Field(slot as usize));
-    let mut name = painter.cut(&mut cell, Direction::Left, 88.0);
-    let ink = if focused { theme.text } else { theme.dim };
-    painter.label(&mut name, Direction::Left, &Label::new(slot.name(), ink), 0.0);
+    let name = painter.cut(&mut cell, Direction::Left, 88.0);
+    paint_name(painter, name, slot, focused);
     painter.well(cell, focused);
     let mut inside = painter.inset(cell, 9.0, 1.0);
     if let Some(field) = form.text(slot) {

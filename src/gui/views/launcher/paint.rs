@@ -20,7 +20,9 @@ impl Launcher {
         let mut blocks = Vec::new();
         let tone = if self.despite_memory { Tone::Warning } else { Tone::Failed };
         blocks.extend(self.problem.iter().map(|problem| Block::prose(tone, problem)));
-        blocks.extend(self.agent.warnings().into_iter().filter(|_| self.needs_agent()));
+        // A roster says itself which of its agents are missing.
+        let said = usize::from(self.team().is_some() && self.agent.offer().is_some() && !self.agent.is_installed());
+        blocks.extend(self.agent.warnings().into_iter().skip(said).filter(|_| self.needs_agent()));
         for setup in self.untrusted() {
             let folder = words::path(&setup.folder, context.home);
             blocks.push(Block::prose(Tone::Warning, message!("launch-untrusted", folder = folder)));

@@ -46,7 +46,7 @@ pub struct Editor {
     pub number: u32,
     pub origin: Origin,
     /// The one whose repository may be chosen to hold it.
-    workspace: Option<WorkspaceId>,
+    pub workspace: Option<WorkspaceId>,
     place: Option<WorkspaceId>,
     /// As the form first read it.
     opened: Option<Profile>,

@@ -6,7 +6,7 @@ use super::editor::{Editor, Part};
 use crate::base::geometry::{Direction, Rect};
 use crate::gui::target::{Command, ProfileCommand, Target};
 use crate::gui::views::Context;
-use crate::gui::views::fields::{self, Fields, GAP};
+use crate::gui::views::fields::{self, Fields, GAP, Slot};
 use crate::gui::widgets::button::{Button, icon_button};
 use crate::gui::widgets::document::{Block, Tone};
 use crate::gui::widgets::icon::Icon;
@@ -64,6 +64,7 @@ impl Editor {
             // Two rows stay free, so that the text keeps its size as the focus moves.
             let notes = self.notes.height(painter, body.width + painter.pixels(24.0)).max(painter.pixels(2.0 * ROW));
             let height = body.height - notes.min(body.height / 2) - painter.pixels(GAP + 4.0);
+            let height = if area == Slot::Command { height.min(painter.pixels(116.0)) } else { height };
             fields::paint_area(self, painter, &mut body, area, height);
         }
         self.notes.paint(painter, painter.inset(body, -12.0, 0.0), title);

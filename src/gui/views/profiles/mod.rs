@@ -5,6 +5,8 @@ mod editor_paint;
 pub mod review;
 pub mod shelf;
 
+use std::collections::BTreeSet;
+
 use super::fields::{Slot, absence, bypasses, find_offer};
 use super::{Context, words};
 use crate::gui::widgets::document::{Block, Kind, Tone};
@@ -45,12 +47,11 @@ fn source(source: &Source, context: &Context<'_>) -> Block {
     }
 }
 
-/// What is missing, then who is in it. `open` is the agent of the roles that name none, once that is chosen.
+/// Where it is from, what is missing, and who is in it. `open` is the agent of the roles that name none, once that is chosen.
 pub fn describe(offer: &ProfileOffer, offers: &[AgentOffer], open: Option<&str>, context: &Context<'_>) -> Vec<Block> {
     let source = source(&offer.source, context);
     match &offer.profile {
-        Ok(profile) if is_untrusted(offer) => [source].into_iter().chain(summary(profile, offers, open)).collect(),
-        Ok(profile) => summary(profile, offers, open).into_iter().chain([source]).collect(),
+        Ok(profile) => std::iter::once(source).chain(summary(profile, offers, open)).collect(),
         Err(error) => {
             vec![
                 Block::prose(Tone::Failed, words::spelled_out(error)),
@@ -61,14 +62,11 @@ pub fn describe(offer: &ProfileOffer, offers: &[AgentOffer], open: Option<&str>,
 }
 
 pub fn summary(profile: &Profile, offers: &[AgentOffer], open: Option<&str>) -> Vec<Block> {
-    let mut named: Vec<_> = profile.roles.iter().map(|role| role.choice.agent.to_lowercase()).collect();
-    named.sort();
-    named.dedup();
-    let missing = named.iter().filter(|agent| !agent.is_empty() && !offers.is_empty()).filter_map(|agent| {
-        match find_offer(offers, agent) {
-            Some(offer) => absence(offer),
-            None => Some(message!("profile-unknown-agent", agent = words::spelled_out(agent))),
-        }
+    let agents = profile.roles.iter().filter_map(|role| agent_of(role, open));
+    let named: BTreeSet<_> = agents.map(str::to_lowercase).collect();
+    let missing = named.iter().filter(|_| !offers.is_empty()).filter_map(|agent| match find_offer(offers, agent) {
+        Some(offer) => absence(offer),
+        None => Some(message!("profile-unknown-agent", agent = words::spelled_out(agent))),
     });
     let mut blocks: Vec<_> = missing.map(|text| Block::prose(Tone::Warning, text)).collect();
     let description = words::spelled_out(profile.description.trim());
@@ -91,12 +89,20 @@ pub fn summary(profile: &Profile, offers: &[AgentOffer], open: Option<&str>) -> 
     let switches = [(rules.native, Slot::Native), (rules.delegate_only, Slot::DelegateOnly)];
     let on = switches.into_iter().filter(|(on, _)| *on);
     blocks.extend(on.map(|(_, slot)| Block::prose(Tone::Dim, slot.says("-means"))));
+    // Before a launch, what Muster cannot do with each of its CLIs.
+    for offer in named.iter().filter(|_| open.is_some()).filter_map(|agent| find_offer(offers, agent)) {
+        let gap = |gap| Block::prose(Tone::Dim, message!("field-value", field = &offer.label, value = gap));
+        blocks.extend(offer.gaps.iter().map(gap));
+    }
     blocks
 }
 
+fn agent_of<'name>(role: &'name Role, open: Option<&'name str>) -> Option<&'name str> {
+    [Some(role.choice.agent.as_str()), open].into_iter().flatten().find(|agent| !agent.is_empty())
+}
+
 fn about(role: &Role, profile: &Profile, open: Option<&str>) -> String {
-    let choice = &role.choice;
-    let agent = Some(choice.agent.as_str()).filter(|agent| !agent.is_empty()).or(open);
+    let (choice, agent) = (&role.choice, agent_of(role, open));
     let parts = [
         (role.name == profile.lead).then(|| message!("profile-leads")),
         Some(agent.map_or_else(|| message!("profile-any-agent"), str::to_owned)),

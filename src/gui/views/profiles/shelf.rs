@@ -9,7 +9,7 @@ use crate::base::geometry::Direction;
 use crate::gui::target::{Command, ProfileCommand, Target};
 use crate::gui::views::{Context, sessions, words};
 use crate::gui::widgets::button::Button;
-use crate::gui::widgets::document::{Block, Document, Tone};
+use crate::gui::widgets::document::{Block, Document, Kind, Tone};
 use crate::gui::widgets::list::{self, Entry, List};
 use crate::gui::widgets::painter::{BODY, Label, Painter};
 use crate::gui::widgets::sheet;
@@ -37,6 +37,8 @@ impl Row {
 
 pub struct Shelf {
     pub workspace: Option<WorkspaceId>,
+    /// The focused pane's folder is being made its workspace.
+    pub awaits_workspace: bool,
     pub profiles: Vec<ProfileOffer>,
     pub editors: Vec<Editor>,
     pub field: TextField,
@@ -49,8 +51,18 @@ pub struct Shelf {
 
 impl Default for Shelf {
     fn default() -> Self {
-        let (workspace, profiles, editors, wanted, problem, list, details) = Default::default();
-        Self { workspace, profiles, editors, field: TextField::new(""), wanted, problem, list, details }
+        let (workspace, awaits_workspace, profiles, editors, wanted, problem, list, details) = Default::default();
+        Self {
+            workspace,
+            awaits_workspace,
+            profiles,
+            editors,
+            field: TextField::new(""),
+            wanted,
+            problem,
+            list,
+            details,
+        }
     }
 }
 
@@ -126,6 +138,11 @@ impl Shelf {
         let mut blocks: Vec<_> = self.problem.iter().map(|problem| Block::prose(Tone::Failed, problem)).collect();
         let Some(row) = self.chosen() else { return blocks };
         blocks.extend(self.offer(&row).into_iter().flat_map(|offer| describe(offer, offers, None, context)));
+        let roles = self.offer(&row).and_then(|offer| offer.profile.as_ref().ok()).map_or(&[][..], |it| &it.roles);
+        for (name, prompt) in roles.iter().filter_map(|role| Some((&role.name, role.choice.instructions.as_ref()?))) {
+            let prompt = Block::prose(Tone::Dim, words::spelled_out(prompt.trim()));
+            blocks.extend([Block::default(), Block::new(Kind::Heading, Tone::Plain, name), prompt]);
+        }
         if let Some(editor) = self.unsaved(&row) {
             blocks.push(Block::prose(Tone::Accent, message!("shelf-unsaved-text")));
             blocks.extend(editor.read().iter().flat_map(|profile| summary(profile, offers, None)));

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use super::{Sheet, Sheets};
 use crate::base::{SessionId, WorkspaceId};
 use crate::gui::target::ProfileCommand;
-use crate::gui::views::fields::{Fields, Setting, Slot, find_offer};
+use crate::gui::views::fields::{Fields, Setting, Slot};
 use crate::gui::views::pages::Page;
 use crate::gui::views::{action_keys, profiles, sessions, words};
 use crate::gui::widgets::toast::Toast;
@@ -52,17 +52,17 @@ impl Workbench {
             Err(folder) => {
                 self.sheets.launcher.set(Setting::Workspace(None));
                 self.sheets.launcher.folder.clone_from(&folder);
-                if let Some(folder) = folder {
-                    let known = self.mirror.workspaces.iter().map(|workspace| workspace.id).collect();
-                    self.want_of_sessions(
-                        SessionRequest::AddWorkspace(vec![folder]),
-                        Wanted::DefaultWorkspace { known },
-                    );
-                } else {
-                    self.ask_for_profiles(None);
+                match folder {
+                    Some(folder) => self.add_provisional(folder),
+                    None => self.ask_for_profiles(None),
                 }
             }
         }
+    }
+
+    pub(super) fn add_provisional(&mut self, folder: PathBuf) {
+        let known = self.mirror.workspaces.iter().map(|workspace| workspace.id).collect();
+        self.want_of_sessions(SessionRequest::AddWorkspace(vec![folder]), Wanted::DefaultWorkspace { known });
     }
 
     /// The current session's, or the one that holds the focused pane's folder. Else that folder, if there is one.
@@ -103,6 +103,9 @@ impl Workbench {
         result: Result<WorkspaceId, String>,
     ) {
         let wanted = self.sheets.launcher.folder.take().is_some();
+        if let (true, Ok(workspace)) = (std::mem::take(&mut self.sheets.shelf.awaits_workspace), &result) {
+            self.shelf_workspace_came(*workspace);
+        }
         match result {
             Ok(workspace) => {
                 if !known.contains(&workspace) {
@@ -111,7 +114,8 @@ impl Workbench {
                 }
                 if wanted { self.use_workspace(workspace) } else { self.forget_provisional() }
             }
-            Err(cause) => self.refuse_launch(cause),
+            Err(cause) if wanted => self.refuse_launch(cause),
+            Err(cause) => self.sheets.shelf.problem = Some(cause),
         }
     }
 
@@ -125,6 +129,11 @@ impl Workbench {
     }
 
     fn forget_provisional(&mut self) {
+        let Sheets { stack, shelf, provisional, .. } = &self.sheets;
+        let listed = stack.iter().any(|sheet| matches!(sheet, Sheet::Shelf)) && shelf.workspace == *provisional;
+        if listed || shelf.editors.iter().any(|editor| editor.workspace == *provisional) {
+            return;
+        }
         let unused = |workspace: &WorkspaceId| self.mirror.sessions.values().all(|it| it.workspace != *workspace);
         if let Some(workspace) = self.sheets.provisional.take().filter(unused) {
             // The form may ask for the same folder next, and must not get a workspace that is on its way out.
@@ -240,8 +249,7 @@ impl Workbench {
         let (problem, despite_memory) = match result {
             Ok(SessionReply::Created(session, mut notes)) => {
                 // The form has said these already.
-                let offer = find_offer(&self.sheets.offers, &draft.choice.agent).filter(|_| draft.profile.is_none());
-                notes.retain(|note| offer.is_none_or(|offer| !offer.gaps.contains(note)));
+                notes.retain(|note| self.sheets.offers.iter().all(|offer| !offer.gaps.contains(note)));
                 return self.session_made(session, &notes);
             }
             Ok(SessionReply::ShortOfMemory { needed_bytes, available_bytes }) => {

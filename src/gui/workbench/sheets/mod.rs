@@ -197,10 +197,10 @@ impl Workbench {
     fn sheet_changed(&mut self) {
         self.chrome_changed = true;
         self.disarm();
+        self.tidy_editors();
         if !self.sheets.stack.iter().any(|sheet| matches!(sheet, Sheet::Launcher)) {
             self.launcher_closed();
         }
-        self.tidy_editors();
         self.poll();
     }
 

@@ -42,17 +42,27 @@ fn mark_trusted(offers: &mut Vec<ProfileOffer>, name: &str, agreed: &str) {
 
 impl Workbench {
     pub(in crate::gui::workbench) fn open_shelf(&mut self, workspace: Option<WorkspaceId>) {
-        let workspace = workspace.or_else(|| self.nearest_workspace().ok());
+        let nearest = workspace.map_or_else(|| self.nearest_workspace(), Ok);
+        let (workspace, folder) = (nearest.clone().ok(), nearest.err().flatten());
         let (shelf, launcher) = (&mut self.sheets.shelf, &self.sheets.launcher);
         if std::mem::replace(&mut shelf.workspace, workspace) != workspace {
             shelf.profiles.clear();
         }
+        shelf.awaits_workspace = folder.is_some();
         shelf.field.take();
         let unsaved = shelf.editors.last().map(|editor| Row::Unsaved(editor.number));
         (shelf.wanted, shelf.problem) = (unsaved.or(launcher.profile.clone().map(Row::Saved)), None);
         self.open_sheet(Sheet::Shelf);
         self.ask_for_offers();
         self.ask_for_profiles(workspace);
+        folder.into_iter().for_each(|folder| self.add_provisional(folder));
+    }
+
+    pub(super) fn shelf_workspace_came(&mut self, workspace: WorkspaceId) {
+        let shelf = &mut self.sheets.shelf;
+        shelf.workspace = Some(workspace);
+        shelf.editors.iter_mut().for_each(|editor| editor.workspace = editor.workspace.or(Some(workspace)));
+        self.ask_for_profiles(Some(workspace));
     }
 
     pub(super) fn ask_for_profiles(&mut self, workspace: Option<WorkspaceId>) {
@@ -240,6 +250,8 @@ impl Workbench {
             return;
         }
         let finished = editor.is_some_and(|editor| editor.saved(saving.profile, saving.repository));
+        // The workspace records that the file is trusted.
+        self.sheets.provisional.take_if(|provisional| Some(*provisional) == saving.repository);
         if finished && on_view && self.modal.is_none() {
             self.dismiss();
         }
@@ -291,6 +303,9 @@ impl Workbench {
         then: ProfileCommand,
         result: Result<(), String>,
     ) -> Result<(), String> {
+        if let (Ok(()), TeamRequest::Trust { workspace, .. }) = (&result, request) {
+            self.sheets.provisional.take_if(|provisional| provisional == workspace);
+        }
         let waits =
             matches!(self.sheets.stack.last(), Some(Sheet::Review(it)) if it.consent().as_ref() == Some(request));
         if !waits || self.modal.is_some() {
