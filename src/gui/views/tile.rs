@@ -174,7 +174,9 @@ impl TileView<'_> {
         painter.cut(&mut room, Direction::Left, 9.0);
         painter.label(&mut room, Direction::Left, &word, 9.0);
         let own = session.and_then(|session| session.member(pane.id)?.seat.checkouts.first()?.branch.as_ref());
-        if let Some(branch) = own.filter(|_| room.width > painter.pixels(70.0)) {
+        // What it asks comes first.
+        let least = if pane.state() == State::Blocked { 420.0 } else { 70.0 };
+        if let Some(branch) = own.filter(|_| room.width > painter.pixels(least)) {
             let branch = Label::new(branch, theme.dim).size(SMALL);
             let most = (room.width / 2).max(painter.pixels(150.0));
             let mut slot = room.cut(Direction::Right, most.min(painter.width(&branch) + painter.pixels(16.0)));

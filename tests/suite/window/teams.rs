@@ -62,7 +62,7 @@ fn a_profile_from_the_form_starts_a_team_whose_members_then_change() {
 
 #[test]
 #[ignore = "needs Xvfb"]
-fn the_first_run_screen_leaves_the_keys_to_the_shell() {
+fn the_first_run_screen_leaves_the_keys_to_the_shell_and_starts_the_demo() {
     let muster = Muster::new();
     let display = Display::start(&muster);
     let window = display.open(&[], SIZE);
@@ -72,4 +72,9 @@ fn the_first_run_screen_leaves_the_keys_to_the_shell() {
     display.type_text("echo first$((1 + 1))\n");
     muster.wait_for_text(shell, "first2");
     muster.wait_for("its end", || !covered());
+
+    muster.run(&["action", "welcome"]);
+    display.press("d");
+    let demo = muster.wait_for("the demo", || muster.sessions().pop());
+    muster.wait_for("the window to turn to it", || window.title().starts_with(&demo.title));
 }
