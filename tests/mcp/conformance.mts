@@ -11,13 +11,12 @@ type Check = { id: string; status: string; errorMessage?: string };
 
 const OLD = "2025-11-25";
 const NEW = "2026-07-28";
-/** Each with its protocol version, and the checks in it that the bus does not pass, by design. */
+/** Each with its protocol version, and the checks in it that need what the bus does not offer. */
 const SCENARIOS: [string, string, string[]?][] = [
   ["server-initialize", OLD],
   ["ping", OLD],
   ["tools-list", OLD],
-  // It wants a page on localhost to be served, and the bus serves no page.
-  ["dns-rebinding-protection", OLD, ["localhost-host-valid-accepted"]],
+  ["dns-rebinding-protection", OLD],
   // These call tools that only the suite's own sample server has.
   ["server-stateless", NEW, [
     "sep-2575-server-rejects-undeclared-capability",
@@ -34,10 +33,10 @@ const SCENARIOS: [string, string, string[]?][] = [
 
 const { lead }: { lead: { address: string; secret: string } } = JSON.parse(process.env.MEMBERS ?? "");
 
-// The suite cannot send a secret. This adds it, and changes nothing else but its own port in `Host`.
+// The suite cannot send a secret. This adds it, and changes nothing else but its own port in `Host` and `Origin`.
 const proxy = createServer((incoming, outgoing) => {
   const own = new URL(url).host;
-  const given = incoming.rawHeaders.map((text) => (text === own ? new URL(lead.address).host : text));
+  const given = incoming.rawHeaders.map((text) => text.replace(own, new URL(lead.address).host));
   const headers = [...given, "Authorization", `Bearer ${lead.secret}`];
   const forwarded = request(lead.address, { method: incoming.method, headers }, (answer) => {
     answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.rawHeaders));

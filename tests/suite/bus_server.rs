@@ -76,7 +76,7 @@ fn only_a_program_with_a_members_secret_gets_in() {
         ("Authorization", "X-Member", 401, "Bearer SECRET"),
         ("Host:", &with_origin("https://example.com"), 403, "web pages"),
         ("Host:", &with_origin("null"), 403, "web pages"),
-        ("Host:", &with_origin(&format!("http://{}", host(&ann))), 403, "web pages"),
+        ("Host:", &with_origin("http://127.0.0.1:3000"), 403, "web pages"),
         ("Host: 127.0.0.1", "Host: rebound.example.com", 403, "Host must be"),
         ("Type: application/json", "Type: text/plain", 415, "application/json"),
         ("POST /mcp", "POST /", 404, "/mcp"),

@@ -58,8 +58,12 @@ impl Gate {
         let refuse = |status, cause: &str| Err(Refusal(status, cause.into()));
         let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
         // A browser names the page in each POST, and a page that gets here by its own DNS name has that as the host.
-        if head.headers.contains_key(ORIGIN) {
-            return refuse(StatusCode::FORBIDDEN, "the bus takes no request with an Origin: it is not for web pages");
+        // Some programs give the bus's own origin, which no page has, since the bus serves none.
+        if head.headers.contains_key(ORIGIN) && header(ORIGIN).strip_prefix("http://") != Some(header(HOST)) {
+            return refuse(
+                StatusCode::FORBIDDEN,
+                "the bus takes no request from another Origin: it is not for web pages",
+            );
         }
         if !self.hosts.iter().any(|host| host.eq_ignore_ascii_case(header(HOST))) {
             return refuse(StatusCode::FORBIDDEN, &format!("the Host must be {}", self.hosts[0]));
