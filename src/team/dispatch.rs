@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use super::Bus;
 use super::calls::Answer;
 use super::member::{Member, Offer};
 use super::presence::EAGER_RINGS;
+use super::{Bus, some_of};
 use crate::base::{PaneId, TaskId};
 use crate::model::team::{Activity, Task};
 
@@ -36,14 +36,55 @@ impl Bus {
         (is_willing && self.clock.now < until).then_some((pane, until))
     }
 
-    /// The lead gets only what is meant for it, or what no worker can do.
     fn suits(&self, member: &Member, task: &Task) -> bool {
+        match self.reservation(task) {
+            Some((assignee, _)) => assignee == member.identity.pane,
+            None => self.suits_unreserved(member, task),
+        }
+    }
+
+    /// The lead gets only what no worker can do.
+    fn suits_unreserved(&self, member: &Member, task: &Task) -> bool {
         let pane = member.identity.pane;
         let is_for_workers =
             || self.members.iter().any(|(other, each)| *other != pane && each.is_able(&task.plan.required));
-        match self.reservation(task) {
-            Some((assignee, _)) => assignee == pane,
-            None => is_open_to(member, task) && (pane != self.lead || (self.may_hold(pane) && !is_for_workers())),
+        is_open_to(member, task) && (pane != self.lead || (self.may_hold(pane) && !is_for_workers()))
+    }
+
+    /// The ready tasks whose takers are all down, or have given them back or lost them.
+    fn find_stranded(&self) -> BTreeSet<TaskId> {
+        let declined: BTreeSet<_> = self.members.values().flat_map(|member| &member.declined).collect();
+        let is_any_down = self.members.values().any(Member::is_down);
+        if declined.is_empty() && !is_any_down {
+            return BTreeSet::new();
+        }
+        let is_stranded = |task: &Task| {
+            let is_willing = |member| self.suits_unreserved(member, task) && !member.is_down();
+            !self.members.values().any(is_willing) && self.has_taker(&task.plan.required)
+        };
+        let mut kinds = BTreeMap::new();
+        let open = self.board.ready().map(|(task, _)| task).filter(|task| self.reservation(task).is_none());
+        let stranded = open.filter(|task| match declined.contains(&task.id) {
+            true => is_stranded(task),
+            false => is_any_down && *kinds.entry(&task.plan.required).or_insert_with(|| is_stranded(task)),
+        });
+        stranded.map(|task| task.id).collect()
+    }
+
+    pub(super) fn report_stranded(&mut self) {
+        // A lead that crashes would be started for ever by news of its own tasks.
+        if self.members.get(&self.lead).is_none_or(Member::is_down) {
+            return;
+        }
+        let stranded = self.find_stranded();
+        let ids = some_of(stranded.difference(&self.stranded));
+        self.stranded = stranded;
+        if !ids.is_empty() {
+            let text = format!(
+                "Nobody is woken for these ready tasks: {ids}. Whoever can do them has given them back, lost them or \
+                 exited. Set a task to pending to offer it again, write to a member to start it, or cancel the task."
+            );
+            self.report(self.lead, text, 0);
         }
     }
 
@@ -68,7 +109,7 @@ impl Bus {
         match member.activity() {
             _ if holds_a_task || member.standing.paused || !self.may_hold(member.identity.pane) => None,
             Activity::Waiting => Some(5),
-            Activity::Stopped if member.sight.mishap && !member.is_starting => None,
+            _ if member.is_down() => None,
             Activity::Working | Activity::Blocked if self.is_slow(member) => None,
             _ if member.offer.is_some() => Some(4),
             Activity::Idle => Some(3),

@@ -132,7 +132,7 @@ impl Bus {
         depth.saturating_add(if self.clock.now < since + DELIBERATE { QUICK_ANSWER } else { 1 })
     }
 
-    fn pause(&mut self, sender: PaneId, recipient: Option<PaneId>) {
+    pub(super) fn pause(&mut self, sender: PaneId, recipient: Option<PaneId>) {
         let is_news = |pane: &PaneId| self.members.get(pane).is_some_and(|member| !member.standing.paused);
         let paused: Vec<_> = [sender].into_iter().chain(recipient).filter(is_news).collect();
         for pane in &paused {
@@ -151,7 +151,9 @@ impl Bus {
     pub fn resume(&mut self, addressed: Option<PaneId>) {
         let is_paused = |pane| self.members.get(&pane).is_some_and(|member| member.standing.paused);
         let ends_pause = addressed.is_none_or(is_paused);
-        self.roused = true;
+        // A message starts its own recipient, with the environment that the others then need.
+        self.roused |= addressed.is_none();
+        self.setbacks.clear();
         self.touch_all();
         for pane in self.members.keys().copied().collect::<Vec<_>>() {
             self.change_standing(pane, |standing| standing.paused &= !ends_pause);
@@ -241,11 +243,9 @@ impl Bus {
 
     pub(super) fn wait(&mut self, pane: PaneId, ticket: Ticket, wait: calls::Wait, patience: Duration) -> Result<()> {
         let until = self.clock.now + wait.seconds.map_or(patience, Duration::from_secs).min(patience);
+        self.end_wait(pane, SUPERSEDED);
         let member = self.member(pane)?;
-        (member.held_stops, member.has_come_to_rest) = (0, true);
-        if let Some(earlier) = member.wait.replace(Wait { ticket, until }) {
-            self.answer(pane, earlier.ticket, Ok(nothing(SUPERSEDED)));
-        }
+        (member.held_stops, member.has_come_to_rest, member.wait) = (0, true, Some(Wait { ticket, until }));
         self.needs_dispatch = true;
         Ok(())
     }
@@ -274,9 +274,13 @@ impl Bus {
     pub(super) fn end_overdue_wait(&mut self, pane: PaneId) {
         let Some(wait) = self.members.get(&pane).and_then(|member| member.wait) else { return };
         if self.is_due(wait.until) {
-            self.member(pane).into_iter().for_each(|member| member.wait = None);
+            self.end_wait(pane, if self.rules.wait_before_stop { WAIT_AGAIN } else { NOTHING });
+        }
+    }
+
+    pub(super) fn end_wait(&mut self, pane: PaneId, note: &'static str) {
+        if let Some(wait) = self.member(pane).ok().and_then(|member| member.wait.take()) {
             self.needs_dispatch = true;
-            let note = if self.rules.wait_before_stop { WAIT_AGAIN } else { NOTHING };
             self.answer(pane, wait.ticket, Ok(nothing(note)));
         }
     }

@@ -113,6 +113,8 @@ pub struct Member {
     pub declined: BTreeSet<TaskId>,
     pub wants_start: bool,
     pub is_starting: bool,
+    /// Its last start has failed, which its pane does not show.
+    pub has_failed_to_start: bool,
     /// A turn of its has ended in this step, or it has begun to wait.
     pub has_come_to_rest: bool,
     /// When it last worked or called. Its leases run from then.
@@ -176,6 +178,7 @@ impl Member {
             declined: BTreeSet::new(),
             wants_start: false,
             is_starting: false,
+            has_failed_to_start: false,
             has_come_to_rest: false,
             last_sign: now,
             last_word_to_lead: None,
@@ -187,6 +190,12 @@ impl Member {
 
     pub fn activity(&self) -> Activity {
         if self.wait.is_some() { Activity::Waiting } else { self.sight.activity }
+    }
+
+    /// It has crashed or cannot start, so no task starts it.
+    pub fn is_down(&self) -> bool {
+        let has_failed = self.sight.mishap || self.has_failed_to_start;
+        self.sight.activity == Activity::Stopped && has_failed && !self.is_starting
     }
 
     pub fn open_calls(&self) -> impl Iterator<Item = Ticket> {

@@ -120,6 +120,10 @@ pub struct Bus {
     needs_dispatch: bool,
     /// The members that had an offer after the last dispatch.
     offered: Vec<PaneId>,
+    /// The ready tasks that nobody will come for, which the lead has been told.
+    stranded: BTreeSet<TaskId>,
+    /// How often each task has failed or been given back since the user last spoke.
+    setbacks: BTreeMap<TaskId, u32>,
     /// Never later than anything that is due.
     due: Option<Instant>,
     output: Output,
@@ -141,6 +145,8 @@ impl Bus {
             touched: BTreeSet::new(),
             needs_dispatch: true,
             offered: Vec::new(),
+            stranded: BTreeSet::new(),
+            setbacks: BTreeMap::new(),
             due: None,
             output: Output::default(),
         };
@@ -211,6 +217,7 @@ impl Bus {
             touched.iter().for_each(|pane| self.hand_out(*pane));
             if std::mem::take(&mut self.needs_dispatch) {
                 self.dispatch();
+                self.report_stranded();
             }
             // Only now is it known who has nothing to do. Even a wait of no length has had its chance of a task.
             touched.extend(&self.touched);

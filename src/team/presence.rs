@@ -19,6 +19,8 @@ const LONGEST_RESPITE: Duration = Duration::from_mins(30);
 const CLOSING_WORD: Duration = Duration::from_secs(30);
 const MOST_HELD_STOPS: u32 = 3;
 
+const TURN_IS_OVER: &str = "Your turn has ended, and this wait with it. Mail or a task wakes you.";
+
 /// A member's agent, as its pane shows it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Sight {
@@ -32,6 +34,10 @@ pub struct Sight {
 
 impl Bus {
     pub fn set_roster(&mut self, Roster { lead, rules, members }: Roster) {
+        if lead != self.lead {
+            // They went to the old lead, and so spare the new one no report.
+            self.members.values_mut().for_each(|member| (member.idle_report, member.last_word_to_lead) = (None, None));
+        }
         (self.lead, self.rules) = (lead, rules);
         let staying: BTreeSet<_> = members.iter().map(|identity| identity.pane).collect();
         self.names = members.iter().map(|identity| (identity.name.to_lowercase(), identity.pane)).collect();
@@ -42,6 +48,14 @@ impl Bus {
         }
         let leaving: Vec<_> = self.members.keys().copied().filter(|pane| !staying.contains(pane)).collect();
         leaving.into_iter().for_each(|pane| self.unseat(pane));
+        let released = if self.may_hold(lead) { String::new() } else { some_of(self.release_all(lead)) };
+        if !released.is_empty() {
+            self.report(
+                lead,
+                format!("As the lead you only delegate, so your tasks are pending again: {released}."),
+                0,
+            );
+        }
         self.touch_all();
     }
 
@@ -81,15 +95,22 @@ impl Bus {
         let before = std::mem::replace(&mut member.sight, sight);
         let [was_stopped, is_stopped] = [before, sight].map(|sight| sight.activity == Activity::Stopped);
         member.last_sign = now;
-        member.has_come_to_rest =
-            sight.activity == Activity::Idle && before.activity != Activity::Unknown && !was_stopped;
-        if matches!(member.bell, Bell::Heard(_)) && (member.has_come_to_rest || is_stopped) {
+        let is_idle = sight.activity == Activity::Idle;
+        let has_ended_turn = is_idle && before.activity != Activity::Unknown && !was_stopped;
+        // One that starts again in the middle of its work does not go on with it.
+        member.has_come_to_rest = has_ended_turn || (is_idle && member.standing.owes_report);
+        if matches!(member.bell, Bell::Heard(_)) && (has_ended_turn || is_stopped) {
             member.bell = Bell::Quiet;
         }
+        // A CLI that is interrupted may leave its call open, and would throw away the mail or task in the answer.
+        if is_idle && matches!(before.activity, Activity::Working | Activity::Blocked) {
+            self.end_wait(pane, TURN_IS_OVER);
+        }
+        let Some(member) = self.members.get_mut(&pane) else { return };
         self.touched.insert(pane);
         self.needs_dispatch = true;
         if was_stopped && !is_stopped {
-            (member.is_starting, member.rings) = (false, 0);
+            (member.is_starting, member.has_failed_to_start, member.rings) = (false, false, 0);
             self.running += 1;
             if self.running == 1 {
                 self.members.values_mut().for_each(|member| member.last_sign = now);
@@ -100,10 +121,15 @@ impl Bus {
             // After a crash only later mail starts it, or else one that crashes on its mail would be started for ever.
             member.wants_start = !sight.mishap && !member.inbox.is_empty();
             let was_wanted = member.standing.owes_report || member.offer.is_some() || !member.inbox.is_empty();
+            let is_cut_off = member.standing.owes_report && member.inbox.is_empty();
+            let holds_a_task = self.board.held_by(pane).next().is_some();
             self.running -= 1;
             self.end_calls(pane, "your agent has ended");
-            if sight.mishap && (was_wanted || self.board.held_by(pane).next().is_some()) {
+            if sight.mishap && (was_wanted || holds_a_task) {
                 self.report_on(pane, "has exited with work unfinished. Mail to it starts it again.");
+            } else if is_cut_off && !holds_a_task {
+                // Of a holder, the lead hears when its lease runs out.
+                self.report_on(pane, "was ended with work unfinished. If it stays in the team, mail lets it go on.");
             }
         }
     }
@@ -111,7 +137,7 @@ impl Bus {
     pub fn cannot_start(&mut self, pane: PaneId, cause: &str) {
         let Ok(member) = self.member(pane) else { return };
         if std::mem::take(&mut member.is_starting) {
-            member.sight.mishap = true;
+            member.has_failed_to_start = true;
             self.needs_dispatch = true;
             self.report_on(pane, &format!("cannot be started: {cause}. Its mail waits."));
             self.output.effects.push(Effect::Alert(pane, format!("{} cannot be started: {cause}", self.name(pane))));

@@ -89,6 +89,10 @@ impl Bus {
         let holder = task.holder.as_ref().map(|holder| holder.pane);
         let (is_claimed, is_own) = (task.status == TaskStatus::Claimed, by.is_some() && by == holder);
         let is_in_charge = by.is_none_or(|pane| pane == self.lead);
+        if is_in_charge {
+            self.forget_declines(id);
+            self.roused |= by.is_none();
+        }
         // A call that is made again, since its answer was lost.
         if status == task.status && (is_own || is_in_charge) && (result.is_none() || result == task.result) {
             return Ok(());
@@ -103,7 +107,6 @@ impl Bus {
         }
         self.board.make_room(0, result.as_ref().map_or(0, String::len), &[id].into())?;
         self.set_status(id, status, task.holder.clone().filter(|_| status != TaskStatus::Pending), result.clone())?;
-        self.roused |= by.is_none();
 
         let actor = by.map_or("The user".into(), |pane| self.name(pane));
         let deed = match status {
@@ -114,8 +117,11 @@ impl Bus {
             TaskStatus::Pending | TaskStatus::Claimed => "has put back",
         };
         let news = format!("{actor} {deed} task {id}, {:?}.", task.plan.title);
-        if is_in_charge {
+        if matches!(status, TaskStatus::Done | TaskStatus::Cancelled) {
             self.forget_declines(id);
+            self.setbacks.remove(&id);
+        } else if let Some(holder) = holder.filter(|_| is_own && is_claimed) {
+            self.count_setback(holder, id);
         }
         if let Some(holder) = holder.filter(|_| is_claimed) {
             self.let_go(holder, id, status);
@@ -125,6 +131,15 @@ impl Bus {
         }
         self.tell_lead_of_change(by, id, news, result);
         Ok(())
+    }
+
+    /// A task that goes to and fro is an exchange too, of two messages each time.
+    fn count_setback(&mut self, holder: PaneId, id: TaskId) {
+        let setbacks = self.setbacks.entry(id).or_default();
+        *setbacks += 1;
+        if (1..*setbacks * 2).contains(&self.rules.longest_exchange) {
+            self.pause(holder, Some(self.lead).filter(|lead| *lead != holder));
+        }
     }
 
     fn let_go(&mut self, holder: PaneId, id: TaskId, status: TaskStatus) {
@@ -139,7 +154,8 @@ impl Bus {
     }
 
     pub(super) fn forget_declines(&mut self, id: TaskId) {
-        self.members.values_mut().for_each(|member| member.declined.retain(|declined| *declined != id));
+        self.members.values_mut().for_each(|member| _ = member.declined.remove(&id));
+        self.needs_dispatch = true;
     }
 
     fn tell_lead_of_change(&mut self, by: Option<PaneId>, id: TaskId, mut text: String, result: Option<String>) {

@@ -173,6 +173,42 @@ fn the_user_is_told_of_a_pause_and_ends_it() {
 }
 
 #[test]
+fn the_user_s_words_end_a_pause_when_typed_in_the_pane_and_after_the_daemon_s_restart() {
+    let team =
+        Team::start(Muster::for_teams(), &format!("longest_exchange = 2\n{}", roster("busy", &["lead", "anna"])));
+    let [lead, anna] = ["lead", "anna"].map(|name| team.bus(name));
+    let pause = || {
+        for (bus, to) in [(&lead, "anna"), (&anna, "lead"), (&lead, "anna")] {
+            read(bus);
+            send(bus, to, "thank you");
+        }
+        team.wait_for_receipt("queued", Some("paused"));
+    };
+    pause();
+    team.muster.enter(team.pane("lead"), "Go on");
+    team.wait_for_receipt("queued", Some("working"));
+
+    pause();
+    let before = team.access("anna");
+    team.muster.run(&["daemon", "stop", "--force"]);
+    team.command(&["send"], &["Go on"]);
+    assert!(!read(&team.access_after("anna", &before).bus()).is_empty());
+}
+
+#[test]
+fn the_first_member_to_wake_after_the_daemon_s_restart_starts_those_that_have_mail() {
+    let team = Team::busy(&["lead", "anna"]);
+    let before = team.access("anna");
+    send(&team.bus("lead"), "anna", "work");
+    team.muster.run(&["daemon", "stop", "--force"]);
+    // This reads the bus, which has no environment to start anyone with.
+    team.wait_for_receipt("queued", Some("starting"));
+    team.command(&["send"], &["Go on"]);
+    assert_eq!(read(&team.access_after("anna", &before).bus()), ["work"]);
+    assert!(!team.command(&["mail"], &["--json"]).contains("cannot be started"));
+}
+
+#[test]
 fn a_look_waits_for_a_change_and_gives_only_that() {
     let team = Team::busy(&["lead", "anna"]);
     let [lead, anna] = ["lead", "anna"].map(|name| team.bus(name));

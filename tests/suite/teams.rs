@@ -251,6 +251,23 @@ fn mail_starts_many_members_and_waits_with_them_for_the_set_up() {
 }
 
 #[test]
+fn mail_starts_a_member_whose_wait_for_the_set_up_was_called_off() {
+    let muster = Muster::for_teams();
+    let setup = "case $PWD in *lead) ;; *) echo begun >~/runs; until [ -e ~/go ]; do sleep 0.01; done ;; esac";
+    muster.write("shop/.muster/config.toml", format!("[worktree]\nsetup = '{setup}'"));
+    let profile = "member = [{ name = 'lead', agent = 'busy', worktree = 'own' }, { name = 'first', agent = 'busy' },\n\
+                   { name = 'late', agent = 'busy', start = 'lazy' }]";
+    let team = Team { id: muster.new_team(profile, &["--worktree", "--trust"]).id, muster };
+    let (muster, lead) = (&team.muster, team.bus("lead"));
+    muster.wait_for_file("runs");
+    lead.call("bus_send", json!({ "to": "late", "content": "Begin" })).unwrap();
+    team.wait_for_presence(&lead, "late", "unknown");
+    muster.change_session("sleep", team.id, &[]);
+    muster.write("go", "");
+    muster.wait_for("all members", || muster.starts().len() == 3);
+}
+
+#[test]
 fn a_member_s_edits_are_approved_only_where_it_works() {
     let muster = Muster::for_sessions();
     let hooks = "install = {}\nevents = { ask = 'permission' }\nanswers = { allow = 'allowed', refuse = 'refused' }";

@@ -162,6 +162,11 @@ impl Delivery {
         self.first().is_some() || (self.readiness != Readiness::Absent && !self.draft.is_empty())
     }
 
+    /// Whether the user's Enter would now send words of theirs, and not answer a dialog.
+    pub fn has_prompt_to_submit(&self) -> bool {
+        !matches!(self.readiness, Readiness::Absent | Readiness::Dialog) && !self.draft.is_empty()
+    }
+
     /// Whether a message will begin a turn with no help from the user.
     pub fn turn_is_due(&self, now: Instant) -> bool {
         let is_coming = match self.flight {

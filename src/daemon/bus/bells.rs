@@ -66,9 +66,6 @@ impl Daemon {
             let started = started.await;
             link.with(move |daemon| {
                 daemon.see_team(session);
-                if daemon.sessions.waits_for_setup(pane) {
-                    return Ok(());
-                }
                 let cause = started.map_or_else(|error| format!("{error:#}"), |()| "it ended at once".into());
                 // One that is seen to run is no longer being started, so this says nothing of it.
                 daemon.tell_bus(session, |bus| bus.cannot_start(pane, &cause));

@@ -161,7 +161,11 @@ impl Daemon {
     /// All at once, so that a team which is put to sleep does not start the members that have stopped first.
     fn see_team(&mut self, id: SessionId) {
         let Ok(session) = self.sessions.get(id) else { return };
-        let seen = |member: &Member| (member.pane, self.panes.get(member.pane).map(sight).unwrap_or_default());
+        let seen = |member: &Member| match self.waits_for_setup(member.pane) {
+            // As the member that runs the set-up. If that fails or its start is called off, it is seen to stop.
+            true => (member.pane, Sight { activity: Activity::Unknown, ..Sight::default() }),
+            false => (member.pane, self.panes.get(member.pane).map(sight).unwrap_or_default()),
+        };
         let sights: Vec<_> = session.members.iter().map(seen).collect();
         if self.buses.teams.contains_key(&id) {
             self.tell_bus(id, |bus| sights.into_iter().for_each(|(pane, sight)| bus.see(pane, sight)));
@@ -199,13 +203,14 @@ impl Daemon {
 
     /// The user has written to this agent.
     pub(super) fn user_has_spoken(&mut self, pane: PaneId) {
-        if let Some(session) = self.team_of(pane) {
-            self.tell_bus(session, |bus| bus.resume(Some(pane)));
-        }
+        let Some(session) = self.team_of(pane) else { return };
+        let resume = move |daemon: &mut Self, id| daemon.step_bus(id, |bus| bus.resume(Some(pane)));
+        // A pause outlives the daemon, so the bus may have to be read first.
+        let link = self.link();
+        self.in_background(async move { with_bus(&link, move |_| Ok(session), resume).await });
     }
 
     /// Whether a member that is about to end its turn should be told to wait instead. Never many times in a row.
-    #[allow(dead_code, reason = "UNBUILT (clis calls it)")]
     pub(super) fn holds_back_stop(&mut self, pane: PaneId) -> bool {
         self.team_of(pane).is_some_and(|id| self.step_bus(id, |bus| bus.holds_back_stop(pane)).is_ok_and(|holds| holds))
     }

@@ -9,7 +9,7 @@ use tokio::sync::oneshot;
 
 use super::notices::NOTICE;
 use super::records;
-use crate::agents::delivery::{Delivery, Effect, Event, InputBox, Letter, Readiness, strokes};
+use crate::agents::delivery::{Delivery, Effect, Event, InputBox, Letter, Readiness, Stroke, strokes};
 use crate::base::{MessageId, PaneId};
 use crate::daemon::Daemon;
 use crate::daemon::pane::{Command, Glance, Press};
@@ -131,7 +131,12 @@ impl Daemon {
         for command in released {
             let strokes = if let Command::Input { input, .. } = &command { strokes(input) } else { Vec::new() };
             self.panes.ask(pane, command);
-            strokes.into_iter().for_each(|stroke| self.step_delivery(pane, Event::Typed(stroke)));
+            for stroke in strokes {
+                if stroke == Stroke::Submit && self.post(pane).delivery.has_prompt_to_submit() {
+                    self.user_has_spoken(pane);
+                }
+                self.step_delivery(pane, Event::Typed(stroke));
+            }
         }
         self.show_delivery(pane, matches!(event, Event::Saw { .. }));
     }

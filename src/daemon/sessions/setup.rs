@@ -24,11 +24,6 @@ impl SharedSetup {
 }
 
 impl Sessions {
-    /// Whether the pane's program starts by itself once another pane has set its folders up.
-    pub fn waits_for_setup(&self, pane: PaneId) -> bool {
-        self.setups.values().any(|setup| setup.waiting.contains_key(&pane))
-    }
-
     /// Where the pane that runs a set-up goes, the first of those that wait for it runs it again.
     pub(super) fn hand_setup_over(&mut self, pane: PaneId) {
         let left = self.setups.extract_if(.., |_, setup| setup.runner == pane).flat_map(|(_, setup)| setup.waiting);
@@ -46,6 +41,12 @@ fn checkouts_mut(session: &mut Session, pane: PaneId) -> &mut [Checkout] {
 }
 
 impl Daemon {
+    /// Whether the pane's program starts by itself after a set-up that runs in another pane.
+    pub(in crate::daemon) fn waits_for_setup(&self, pane: PaneId) -> bool {
+        let runs = |setup: &SharedSetup| self.panes.get(setup.runner).is_ok_and(|runner| runner.is_running());
+        self.sessions.setups.values().any(|setup| setup.waiting.contains_key(&pane) && runs(setup))
+    }
+
     /// Whether the pane's folders are ready. If not, the pane runs the command that is due or waits for the pane that
     /// does, and is woken afterwards.
     pub(super) fn set_up(&mut self, id: SessionId, pane: PaneId, environment: &Environment) -> Result<bool> {

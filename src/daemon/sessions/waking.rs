@@ -159,17 +159,21 @@ pub async fn start_member(link: &Link, pane: PaneId, environment: Environment) -
             environment,
         };
         daemon.sessions.moving.remove(&pane);
-        Ok(Some(start))
+        // As soon as it runs, the bus may start others with this.
+        let is_first = daemon.sessions.environments.insert(pane, start.environment.clone()).is_none();
+        Ok(Some((start, is_first)))
     });
-    let Some(start) = start.await? else { return Ok(()) };
-    let environment = start.environment.clone();
+    let Some((start, is_first)) = start.await? else { return Ok(()) };
     let started = agents::start(link, start).await;
     link.with(move |daemon| {
         if started.is_ok() {
-            daemon.sessions.environments.insert(pane, environment);
             daemon.sessions.waking.next_start = Some(Instant::now() + STAGGER);
             daemon.sessions.waves.started(pane, Instant::now());
         } else {
+            // The next client's may do better.
+            if is_first {
+                daemon.sessions.environments.remove(&pane);
+            }
             daemon.show_as_asleep(pane);
         }
         started

@@ -172,3 +172,34 @@ fn a_full_board_drops_old_ended_tasks_and_then_refuses() {
     let listed = team.call(ANNA, "list", json!({}));
     assert_eq!([&listed["tasks"][0]["id"], &listed["left_out"]], [3, 9_800]);
 }
+
+#[test]
+fn the_lead_hears_of_a_task_that_nobody_will_come_for_and_can_offer_it_again() {
+    let mut team = Team::new(Rules::default());
+    team.call(LEAD, "add", json!([{ "title": "a", "required_capabilities": ["rust"] }]));
+    team.call(ANNA, "claim", json!({}));
+    team.finish(ANNA, 1, "pending");
+    team.see(ANNA, Activity::Idle);
+    team.has_heard_all(LEAD, &["anna has given back task 1", "Nobody is woken for these ready tasks: 1."]);
+    team.call(LEAD, "update", json!({ "task_id": 1, "status": "pending" }));
+    assert_eq!(team.effects(), ["ring anna"]);
+
+    team.see_with(BERT, Activity::Stopped, true);
+    team.call(LEAD, "add", json!([{ "title": "b", "required_capabilities": ["docs"] }]));
+    team.pass(Duration::from_hours(1));
+    team.has_heard(LEAD, &["Nobody is woken for these ready tasks: 2."]);
+}
+
+#[test]
+fn a_task_that_fails_and_is_put_back_without_end_pauses_its_holder_and_the_lead() {
+    let mut team = Team::new(Rules { longest_exchange: 6, ..Rules::default() });
+    team.call(LEAD, "add", json!([{ "title": "a" }]));
+    for _ in 0..4 {
+        assert_eq!(team.effects(), [""; 0]);
+        team.call(ANNA, "claim", json!({}));
+        team.finish(ANNA, 1, "failed");
+        team.call(LEAD, "update", json!({ "task_id": 1, "status": "pending" }));
+    }
+    assert_eq!(team.effects(), ["alert anna"]);
+    team.refused(ANNA, "claim", json!({}), "you are paused");
+}

@@ -183,6 +183,13 @@ impl Team {
         assert!(matches!(&mail[..], [one] if parts.iter().all(|part| one.contains(part))), "{mail:?}");
     }
 
+    /// That it has one message for each of these.
+    #[track_caller]
+    fn has_heard_all(&mut self, pane: PaneId, parts: &[&str]) {
+        let mail = self.read(pane);
+        assert!(mail.len() == parts.len() && mail.iter().zip(parts).all(|(one, part)| one.contains(part)), "{mail:?}");
+    }
+
     fn finish(&mut self, pane: PaneId, id: u32, status: &str) {
         self.call(pane, "update", json!({ "task_id": id, "status": status, "result": format!("result of {id}") }));
     }

@@ -83,13 +83,15 @@ fn a_member_that_crashes_or_cannot_start_is_reported_and_not_started_for_ever() 
     team.see(ANNA, Activity::Unknown);
     team.see_with(ANNA, Activity::Stopped, true);
     team.pass(Duration::from_hours(1));
-    team.has_heard(LEAD, &["anna has exited"]);
+    team.has_heard_all(LEAD, &["anna has exited", "Nobody is woken for these ready tasks: 1."]);
     assert_eq!(team.effects(), NONE);
 
     team.send(LEAD, "anna", "try again");
     team.step(|bus| bus.cannot_start(ANNA, "it is not installed"));
+    // Its pane is asleep, as it was, and is seen again whenever another changes.
+    team.see(ANNA, Activity::Stopped);
     team.pass(Duration::from_hours(1));
-    team.has_heard(LEAD, &["anna cannot be started: it is not installed"]);
+    assert!(team.read(LEAD)[0].contains("anna cannot be started: it is not installed"));
     assert_eq!(team.effects(), ["start anna", "alert anna"]);
 }
 
@@ -118,4 +120,53 @@ fn a_stop_is_held_back_three_times_between_waits() {
     team.call(ANNA, "wait", json!({ "seconds": 0 }));
     assert_eq!([(); 5].map(|()| team.bus.holds_back_stop(ANNA)), [true, true, true, false, true]);
     assert!(!Team::new(Rules::default()).bus.holds_back_stop(ANNA));
+}
+
+#[test]
+fn a_wait_that_outlives_its_turn_takes_no_mail() {
+    let mut team = Team::new(Rules::default());
+    let wait = team.begin(ANNA, "wait", json!({}));
+    team.see(ANNA, Activity::Idle);
+    team.send(LEAD, "anna", "work");
+    assert_eq!(contents(&team.end(ANNA, wait).unwrap()), NONE);
+    assert_eq!(team.effects(), ["ring anna"]);
+}
+
+#[test]
+fn the_lead_hears_of_a_worker_that_is_cut_off_in_its_work() {
+    let mut team = Team::new(Rules::default());
+    team.send(LEAD, "anna", "work");
+    team.read(ANNA);
+    [Activity::Stopped, Activity::Unknown, Activity::Idle].into_iter().for_each(|each| team.see(ANNA, each));
+    team.has_heard(LEAD, &["anna was ended with work unfinished"]);
+
+    team.send(LEAD, "bert", "work");
+    team.read(BERT);
+    team.crash();
+    [Activity::Unknown, Activity::Idle].into_iter().for_each(|each| team.see(BERT, each));
+    team.has_heard(LEAD, &["bert has stopped"]);
+}
+
+#[test]
+fn a_new_lead_gets_its_reports_and_keeps_no_task_that_it_may_not_do() {
+    let mut team = Team::new(Rules { delegate_only: true, ..Rules::default() });
+    let errand = |team: &mut Team, from| {
+        team.send(from, "anna", "work");
+        team.read(ANNA);
+        [Activity::Working, Activity::Idle].into_iter().for_each(|each| team.see(ANNA, each));
+    };
+    let change_lead = |team: &mut Team, lead| {
+        let roster = Roster { lead, ..team.roster.clone() };
+        team.step(|bus| bus.set_roster(roster));
+    };
+    errand(&mut team, LEAD);
+    change_lead(&mut team, BERT);
+    errand(&mut team, BERT);
+    team.has_heard(BERT, &["anna has stopped"]);
+
+    team.call(BERT, "add", json!([{ "title": "a" }]));
+    team.call(ANNA, "claim", json!({}));
+    change_lead(&mut team, ANNA);
+    team.has_heard(ANNA, &["your tasks are pending again: 1."]);
+    team.call(BERT, "claim", json!({}));
 }
