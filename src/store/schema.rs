@@ -15,11 +15,12 @@ pub fn open(path: &Path) -> Result<Database> {
     // SQLite gives its other files the mode of this one.
     files::private_append().open(path)?;
     let mut database = Database::open(path)?;
-    // The first two make deleted text leave the file, and its space go back to the disk.
+    // The first two make deleted text leave the file, and its space go back to the disk. The log keeps the room
+    // that it needs between two checkpoints, since a file that does not grow is synced much faster.
     database.execute_batch(
         "PRAGMA auto_vacuum = FULL; PRAGMA secure_delete = ON;
          PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-         PRAGMA journal_size_limit = 0; PRAGMA cache_size = -512;",
+         PRAGMA journal_size_limit = 6291456; PRAGMA cache_size = -512;",
     )?;
     let mut migrations: Vec<_> = MIGRATIONS.files().collect();
     migrations.sort_by_key(|file| file.path());

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::future::Future;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use tokio::sync::oneshot;
@@ -22,6 +23,10 @@ use crate::team::{Effect, Output, Write, records};
 const PRUNE_AFTER: usize = 8 << 20;
 /// What a message counts for beside its text, so that 2,000 short ones are enough.
 const MESSAGE_WEIGHT: usize = 4 << 10;
+/// With this many callers waiting, a commit lets more of them come first. Otherwise 64 busy members cause a commit and
+/// a sync for every message or two, which takes a quarter of two cores.
+const CROWD: usize = 3;
+const GATHERING: Duration = Duration::from_millis(1);
 
 enum Deed {
     Effect(SessionId, Effect),
@@ -49,7 +54,8 @@ pub struct Ledger {
     is_performing: bool,
     /// They are committed, and wait for the next sync.
     acknowledgements: Vec<Deed>,
-    is_syncing: bool,
+    /// How many wait for the sync that is under way.
+    syncing: Option<usize>,
     /// More than receipts has been committed since the last sync began.
     needs_sync: bool,
     unpruned: BTreeMap<SessionId, usize>,
@@ -85,7 +91,25 @@ impl Daemon {
             let ready = ledger.deeds.drain(..).collect();
             return self.perform(ready);
         }
-        self.commit_writes();
+        self.commit_soon(0);
+    }
+
+    /// `leaving` is how many callers a commit has just served.
+    fn commit_soon(&mut self, leaving: usize) {
+        let (link, ledger) = (self.link(), &mut self.buses.ledger);
+        let coming = ledger.deeds.iter().filter(|deed| deed.acknowledges()).take(CROWD).count();
+        if coming + leaving + ledger.acknowledgements.len() + ledger.syncing.unwrap_or_default() < CROWD {
+            return self.commit_writes();
+        }
+        ledger.committing = Some(0);
+        self.in_background(async move {
+            tokio::time::sleep(GATHERING).await;
+            link.with(|daemon| {
+                daemon.commit_writes();
+                Ok(())
+            })
+            .await
+        });
     }
 
     fn commit_writes(&mut self) {
@@ -123,10 +147,10 @@ impl Daemon {
             return Err(error);
         }
         ledger.needs_sync |= needs_sync;
-        let ready = ledger.deeds.drain(..count).collect();
+        let ready: Vec<_> = ledger.deeds.drain(..count).collect();
         // The disk works on the next while these are done.
         if !ledger.writes.is_empty() {
-            self.commit_writes();
+            self.commit_soon(ready.iter().filter(|deed| deed.acknowledges()).count());
         }
         self.perform(ready);
         Ok(())
@@ -137,7 +161,7 @@ impl Daemon {
         self.buses.ledger.is_performing = true;
         for deed in deeds {
             let ledger = &mut self.buses.ledger;
-            if deed.acknowledges() && (ledger.needs_sync || ledger.is_syncing) {
+            if deed.acknowledges() && (ledger.needs_sync || ledger.syncing.is_some()) {
                 ledger.acknowledgements.push(deed);
             } else {
                 self.guarded(|daemon| daemon.carry_out(deed));
@@ -153,15 +177,15 @@ impl Daemon {
 
     fn sync_writes(&mut self) {
         let (link, store, ledger) = (self.link(), self.store.clone(), &mut self.buses.ledger);
-        if ledger.is_syncing || (!ledger.needs_sync && ledger.acknowledgements.is_empty()) {
+        if ledger.syncing.is_some() || (!ledger.needs_sync && ledger.acknowledgements.is_empty()) {
             return;
         }
-        (ledger.is_syncing, ledger.needs_sync) = (true, false);
+        (ledger.syncing, ledger.needs_sync) = (Some(ledger.acknowledgements.len()), false);
         let deeds = std::mem::take(&mut ledger.acknowledgements);
         self.in_background(async move {
             let synced = blocking(move || store.sync()).await;
             link.with(move |daemon| {
-                daemon.buses.ledger.is_syncing = false;
+                daemon.buses.ledger.syncing = None;
                 daemon.sync_writes();
                 match &synced {
                     Ok(()) => deeds.into_iter().for_each(|deed| daemon.carry_out(deed)),

@@ -9,19 +9,21 @@ use hyper::body::{Bytes, Incoming};
 use hyper::header::{AUTHORIZATION, CACHE_CONTROL, CONNECTION, CONTENT_TYPE, HOST, HeaderValue, ORIGIN};
 use hyper::http::request::Parts;
 use hyper::{Request, Response, StatusCode};
-use rmcp::model::{CancelledNotification, ErrorCode};
+use rmcp::model::{CancelledNotification, ErrorCode, ProgressToken};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
 
 use super::callers::{Caller, Callers};
-use super::delivery::{Events, Line};
+use super::delivery::{Awaited, Events, Line};
 use super::handler::{Exchange, Handler, VOID_SECRET};
 use crate::daemon::tasks::Link;
 use crate::model::team::LARGEST_REQUEST;
 
 pub const PATH: &str = "/mcp";
 const BODY_PATIENCE: Duration = Duration::from_secs(30);
+/// A wait that ends this soon is answered as any call, which saves a write and a wake-up of the caller.
+const QUICK_WAIT: Duration = Duration::from_millis(100);
 
 type Answer = Response<Either<Full<Bytes>, Events>>;
 
@@ -89,31 +91,38 @@ impl Gate {
             let Ok(body) = body.collect().await;
             (head, body.to_bytes())
         });
-        tokio::select! {
+        let (head, response) = tokio::select! {
             biased;
-            Ok(token) = &mut waits => {
-                let answer = async move {
-                    let (_, response) = answering.await;
-                    (!exchange.is_cancelled()).then(|| (response, exchange.take_handover()))
-                };
-                let mut answer = Response::new(Either::Right(Events::new(Box::pin(answer), token, line)));
-                answer.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("text/event-stream"));
-                answer.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
-                answer
-            }
-            (head, response) = &mut answering => {
-                // With no session, rmcp accepts each notification and acts on none.
-                if head.status == StatusCode::ACCEPTED
-                    && let Ok(cancelled) = serde_json::from_slice::<CancelledNotification>(&body)
-                    && let Some(id) = cancelled.params.request_id
-                {
-                    exchange.caller.cancel(&id);
+            Ok(token) = &mut waits => match tokio::time::timeout(QUICK_WAIT, &mut answering).await {
+                Ok(answer) if !exchange.is_cancelled() => answer,
+                Ok(_) => return events(Box::pin(async { None }), token, line),
+                Err(_) => {
+                    let answer = async move {
+                        let (_, response) = answering.await;
+                        (!exchange.is_cancelled()).then(|| (response, exchange.take_handover()))
+                    };
+                    return events(Box::pin(answer), token, line);
                 }
-                line.confirm_once_written(exchange.take_handover());
-                Response::from_parts(head, Either::Left(Full::new(response)))
-            }
+            },
+            answer = &mut answering => answer,
+        };
+        // With no session, rmcp accepts each notification and acts on none.
+        if head.status == StatusCode::ACCEPTED
+            && let Ok(cancelled) = serde_json::from_slice::<CancelledNotification>(&body)
+            && let Some(id) = cancelled.params.request_id
+        {
+            exchange.caller.cancel(&id);
         }
+        line.confirm_once_written(exchange.take_handover());
+        Response::from_parts(head, Either::Left(Full::new(response)))
     }
+}
+
+fn events(answer: Awaited, token: Option<ProgressToken>, line: Arc<Line>) -> Answer {
+    let mut answer = Response::new(Either::Right(Events::new(answer, token, line)));
+    answer.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("text/event-stream"));
+    answer.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+    answer
 }
 
 /// Reads on past the limit and keeps none of that: a client that is cut off while it sends sees a reset, not the cause.
