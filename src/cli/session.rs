@@ -10,7 +10,7 @@ use strum::VariantNames;
 
 use super::input::agrees;
 use super::output::{print, print_notes};
-use super::{connect, session_list, unexpected_reply, workspace};
+use super::{connect, session_list, task, unexpected_reply, workspace};
 use crate::base::SessionId;
 use crate::base::paths::Paths;
 use crate::client::{Connection, Mirror};
@@ -263,8 +263,19 @@ fn start(connection: &mut Connection, new: New) -> Result<()> {
 }
 
 /// Looks after each event, so that a state which lasts only a moment is seen.
+/// A team rests for a moment between one member's turn and the next's. If this is such a moment, waits for a change.
+fn outwait_handover(connection: &mut Connection, id: SessionId) -> Result<bool> {
+    let view = task::look(connection, id, None)?;
+    let goes_on = view.members.iter().any(|member| member.turn_is_due);
+    if goes_on {
+        task::look(connection, id, Some(view.revision))?;
+    }
+    Ok(goes_on)
+}
+
 fn wait(connection: &mut Connection, id: SessionId, wanted: &[State], timeout: Option<Duration>) -> Result<()> {
     let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    let is_over = || deadline.is_some_and(|deadline| deadline <= Instant::now());
     connection.call(Request::Observe)?;
     let mut mirror = Mirror::new(connection.take_events())?;
     loop {
@@ -273,10 +284,21 @@ fn wait(connection: &mut Connection, id: SessionId, wanted: &[State], timeout: O
         let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         // Else a wait that follows `send` would end on the turn before.
         let mut agents = session.members.iter().filter_map(|member| mirror.panes.get(&member.pane)?.agent.as_ref());
-        let is_passing =
-            matches!(state, State::Idle | State::Done | State::Error) && agents.any(|agent| agent.turn_is_due);
-        if wanted.contains(&state) && (!is_passing || left == Some(Duration::ZERO)) {
-            return Ok(());
+        let rests = matches!(state, State::Idle | State::Done | State::Error) && left != Some(Duration::ZERO);
+        if wanted.contains(&state) && !(rests && agents.any(|agent| agent.turn_is_due)) {
+            if !rests || session.bus_team().is_none() {
+                return Ok(());
+            }
+            connection.set_patience(left);
+            let goes_on = match outwait_handover(connection, id) {
+                Err(_) if is_over() => true,
+                outcome => outcome?,
+            };
+            connection.take_events().into_iter().for_each(|event| drop(mirror.apply(event)));
+            if !goes_on && mirror.sessions.get(&id).is_some_and(|session| mirror.state_of(session) == state) {
+                return Ok(());
+            }
+            continue;
         }
         ensure!(
             left != Some(Duration::ZERO),
@@ -286,7 +308,7 @@ fn wait(connection: &mut Connection, id: SessionId, wanted: &[State], timeout: O
         connection.set_patience(left);
         match connection.next_event() {
             Ok(event) => drop(mirror.apply(event)),
-            Err(_) if deadline.is_some_and(|deadline| deadline <= Instant::now()) => {}
+            Err(_) if is_over() => {}
             Err(error) => return Err(error),
         }
     }

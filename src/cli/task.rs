@@ -115,13 +115,13 @@ impl Details {
 pub fn run(paths: &Paths, command: TaskCommand) -> Result<()> {
     let connection = &mut connect(paths)?;
     let (session, request) = match command {
-        TaskCommand::List { session, json } => return list(&look(connection, session)?, json),
-        TaskCommand::Show { session, id } => return show(&look(connection, session)?, id),
+        TaskCommand::List { session, json } => return list(&look(connection, session, None)?, json),
+        TaskCommand::Show { session, id } => return show(&look(connection, session, None)?, id),
         TaskCommand::Add { session, title, details } => {
             (session, BusRequest::AddTask(details.over(Plan { title, ..Plan::default() })?))
         }
         TaskCommand::Edit { session, id, title, details } => {
-            let plan = find(&look(connection, session)?, id)?.plan.clone();
+            let plan = find(&look(connection, session, None)?, id)?.plan.clone();
             (session, BusRequest::EditTask(id, details.over(Plan { title: title.unwrap_or(plan.title), ..plan })?))
         }
         TaskCommand::Set { session, id, status, result } => (session, BusRequest::SetStatus(id, status, result)),
@@ -132,8 +132,8 @@ pub fn run(paths: &Paths, command: TaskCommand) -> Result<()> {
     }
 }
 
-fn look(connection: &mut Connection, session: SessionId) -> Result<TeamView> {
-    match connection.call(Request::Bus(session, BusRequest::Look { since: None }))? {
+pub fn look(connection: &mut Connection, session: SessionId, since: Option<u64>) -> Result<TeamView> {
+    match connection.call(Request::Bus(session, BusRequest::Look { since }))? {
         Reply::Bus(BusReply::View(view)) => Ok(view),
         _ => Err(unexpected_reply()),
     }

@@ -130,6 +130,8 @@ pub struct Presence {
     pub hold: Option<Hold>,
     /// Why the first of the user's messages is not typed yet.
     pub typing_hold: Option<Hold>,
+    /// It is being started or woken, so a state of rest will not last.
+    pub turn_is_due: bool,
     /// It gets no mail and no task until the user lets it go on.
     pub paused: bool,
 }

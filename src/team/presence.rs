@@ -177,6 +177,7 @@ impl Bus {
             unread: member.inbox.len(),
             hold: member.hold(),
             typing_hold: None,
+            turn_is_due: member.is_starting || member.bell != Bell::Quiet,
             paused: member.standing.paused,
         })
     }
@@ -242,7 +243,11 @@ impl Bus {
         if pane != self.lead {
             let held = some_of(self.board.held_by(pane));
             let held = if held.is_empty() { held } else { format!(" It has not ended its tasks: {held}.") };
-            let id = self.report(self.lead, format!("{} {news}{held}", self.name(pane)), self.depth_of_answer(pane));
+            // It answers mail that is unread too, so a lead that keeps writing to a member that crashes is paused.
+            let unread =
+                self.members.get(&pane).and_then(|member| member.inbox.back()).map_or(0, |newest| newest.depth);
+            let depth = self.depth_of_answer(pane).max(unread);
+            let id = self.report(self.lead, format!("{} {news}{held}", self.name(pane)), depth);
             self.members.entry(pane).and_modify(|member| member.idle_report = Some(id));
         }
     }

@@ -260,3 +260,33 @@ fn the_user_keeps_the_board_from_the_command_line() {
     let plain = team.muster.new_session(&[]).id.to_string();
     team.muster.fails(&["task", "list", &plain], "is no team");
 }
+
+#[test]
+fn a_wait_for_a_team_outlasts_the_moment_between_two_turns() {
+    // Its notice is taken, and its turn shows only once the test lets it.
+    let team = Team::idle(&["lead", "anna"]);
+    let pane = team.pane("anna");
+    team.muster.wait_for_state(pane, State::Idle);
+    team.muster.enter(pane, "!state done; read -r notice; echo heard >~/heard; read -r go; state working; read -r end");
+    team.muster.wait_for_state(pane, State::Done);
+    send(&team.bus("lead"), "anna", "work");
+    team.muster.wait_for_file("heard");
+    let mut connection = team.muster.connect();
+    let Reply::Bus(BusReply::View(view)) =
+        connection.call(Request::Bus(team.id, BusRequest::Look { since: None })).unwrap()
+    else {
+        panic!()
+    };
+    assert_eq!(view.members.iter().map(|member| member.turn_is_due).collect::<Vec<_>>(), [false, true]);
+
+    let mut waiting = team.muster.command();
+    let mut waiting = waiting.args(["session", "wait", &team.id.to_string(), "--state", "done"]).spawn().unwrap();
+    team.muster.enter(pane, "go");
+    team.muster.wait_for_state(pane, State::Working);
+    team.bus("anna").call("bus_read", json!({})).unwrap();
+    send(&team.bus("anna"), "lead", "finished");
+    assert!(waiting.try_wait().unwrap().is_none());
+    read(&team.bus("lead"));
+    team.muster.enter(pane, "end");
+    assert!(waiting.wait().unwrap().success());
+}

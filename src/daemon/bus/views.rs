@@ -11,7 +11,7 @@ use crate::daemon::clients::ClientId;
 use crate::daemon::outbox::Responder;
 use crate::daemon::tasks::Link;
 use crate::daemon::{Daemon, mail};
-use crate::model::mail::Message;
+use crate::model::mail::{Hold, Message};
 use crate::model::team::{Presence, TeamView};
 use crate::protocol::{BusReply, Reply};
 use crate::store::{Database, Durability};
@@ -175,6 +175,7 @@ impl Daemon {
         let complete = |presence: Presence| Presence {
             hold: presence.hold.or_else(|| self.notice_hold(presence.pane)),
             typing_hold: self.typing_hold(presence.pane),
+            turn_is_due: presence.turn_is_due && matches!(self.notice_hold(presence.pane), None | Some(Hold::Starting)),
             ..presence
         };
         presences.map(complete).collect()

@@ -139,3 +139,16 @@ fn a_sender_learns_that_its_recipient_has_left() {
     team.crash();
     assert_eq!(team.read(ANNA), [""; 0]);
 }
+
+#[test]
+fn a_lead_that_keeps_writing_to_a_member_that_crashes_is_paused() {
+    let mut team = Team::new(Rules { longest_exchange: 5, ..Rules::default() });
+    let attempts = (1..100).find(|_| {
+        let receipt = team.send(LEAD, "anna", "try again");
+        team.see(ANNA, Activity::Unknown);
+        team.see_with(ANNA, Activity::Stopped, true);
+        team.read(LEAD);
+        receipt["held"] == "paused"
+    });
+    assert_eq!(attempts, Some(6));
+}

@@ -116,8 +116,17 @@ impl Muster {
     /// Answers the dialog with which Codex greets hooks that it has not seen in this home.
     pub fn trust_hooks(&self, pane: PaneId) {
         self.wait_for_text(pane, "Trust all and continue");
-        self.send(pane, &["--key", "down"]);
-        self.wait_for_text(pane, "› 2. Trust all");
+        // It drops a key that comes just after the dialog, and one that is late is undone.
+        let mut looks = 0;
+        self.wait_for("the choice to trust all hooks", || {
+            let (screen, is_time) = (self.read(pane), looks % 25 == 0);
+            looks += 1;
+            let is_chosen = screen.contains("› 2. Trust all");
+            if !is_chosen && is_time {
+                self.send(pane, &["--key", if screen.contains("› 3.") { "up" } else { "down" }]);
+            }
+            is_chosen
+        });
         self.send(pane, &["--key", "enter"]);
     }
 }

@@ -60,7 +60,10 @@ impl Pair {
         let asks =
             |prompt: &Value| prompt["detail"].to_string().contains("muster bus") && prompt["answers"][0] == "approve";
         if agents.iter().map(|agent| &agent["prompt"]).any(asks) {
-            self.team.muster.run(&["agent", "answer", &self.pane.to_string(), "approve"]);
+            // It is refused while the CLI still draws the dialog, and the caller then tries again.
+            let answer = ["agent", "answer", &self.pane.to_string(), "approve"];
+            let output = self.team.muster.command().args(answer).output().unwrap();
+            eprint!("{}", String::from_utf8_lossy(&output.stderr));
         }
     }
 

@@ -64,7 +64,15 @@ pub fn any_view(random: &mut fastrand::Rng) -> Reply {
 }
 
 fn presence(pane: u32) -> Presence {
-    Presence { pane: PaneId(pane), activity: Activity::Idle, unread: 0, hold: None, typing_hold: None, paused: false }
+    Presence {
+        pane: PaneId(pane),
+        activity: Activity::Idle,
+        unread: 0,
+        hold: None,
+        typing_hold: None,
+        turn_is_due: false,
+        paused: false,
+    }
 }
 
 impl Rig {
