@@ -180,14 +180,42 @@ fn a_damaged_or_newer_database_is_left_alone_and_panes_still_work() {
     assert!(std::fs::read_to_string(muster.paths.database()).unwrap().starts_with("not a database"));
 }
 
-/// Written by hand in the stored form, so that a change to the types which strands users' sessions fails here.
-#[test]
-fn the_first_stored_form_opens() {
+/// The files are in a stored form, so that a change to the types which strands users' data fails here.
+fn with_database(rows: &str) -> Muster {
     let muster = Muster::for_sessions();
     std::fs::create_dir_all(&muster.paths.state_directory).unwrap();
-    let shop = muster.root().join("shop");
-    let rows = include_str!("../data/sessions-1.sql").replace("/shop", &shop.display().to_string());
+    let rows = rows.replace("/shop", &muster.root().join("shop").display().to_string());
     rusqlite::Connection::open(muster.paths.database()).unwrap().execute_batch(&rows).unwrap();
+    muster
+}
+
+fn listed(muster: &Muster, command: &[&str], field: &str) -> Vec<String> {
+    let all: Vec<serde_json::Value> = serde_json::from_str(&muster.run(&[command, &["1", "--json"]].concat())).unwrap();
+    all.iter().map(|each| format!("{} {}", each[field].as_str().unwrap(), each["status"].as_str().unwrap())).collect()
+}
+
+#[test]
+fn stored_messages_open_and_their_ids_go_on() {
+    let muster = with_database(concat!(include_str!("../data/sessions-1.sql"), include_str!("../data/messages-3.sql")));
+    assert_eq!(listed(&muster, &["mail"], "text"), ["Add a test. queued"]);
+    assert_eq!(muster.run(&["send", "1", "And another."]), "9\n");
+}
+
+#[test]
+fn a_stored_team_opens() {
+    let muster = with_database(include_str!("../data/teams-5.sql"));
+    let mut mail = listed(&muster, &["mail"], "text");
+    // It is kept for only 30 days.
+    mail.retain(|each| each != "read read");
+    assert_eq!(mail, ["Fix the cart queued", "unread queued"]);
+    assert_eq!(listed(&muster, &["task", "list"], "title"), ["Parser claimed", "Docs pending"]);
+    assert_eq!(muster.run(&["task", "add", "1", "More", "--require", "rust"]), "3\n");
+}
+
+#[test]
+fn the_first_stored_form_opens() {
+    let muster = with_database(include_str!("../data/sessions-1.sql"));
+    let shop = muster.root().join("shop");
     let [open, removed] = <[_; 2]>::try_from(muster.sessions()).unwrap();
     assert_eq!(
         (&*open.title, open.pinned, open.ports, &open.path),
