@@ -198,7 +198,8 @@ fn listed(muster: &Muster, command: &[&str], field: &str) -> Vec<String> {
 fn stored_messages_open_and_their_ids_go_on() {
     let muster = with_database(concat!(include_str!("../data/sessions-1.sql"), include_str!("../data/messages-3.sql")));
     assert_eq!(listed(&muster, &["mail"], "text"), ["Add a test. queued"]);
-    assert_eq!(muster.run(&["send", "1", "And another."]), "9\n");
+    let session = muster.new_session(&[]).id.to_string();
+    assert_eq!(muster.run(&["send", &session, "And another."]), "9\n");
 }
 
 #[test]
