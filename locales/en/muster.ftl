@@ -564,6 +564,8 @@ task-no-agent = No member has task { $task }
 task-not-now = Task { $task } is not in a status that allows it.
 task-finish-title = Mark task { $task } as done
 task-fail-title = Mark task { $task } as failed
+task-reopen-title = Reopen task { $task }
+task-take-back-title = Take task { $task } from its holder
 task-cancel-title = Cancel task { $task }
 task-unchanged = Task { $task } is unchanged
 task-not-saved = The task was not saved
@@ -576,6 +578,7 @@ mailbox-count = { $count ->
     [one] 1 message
    *[other] { $count } messages
 }
+mailbox-older = Older messages are not shown or searched here. “muster mail { $session }” lists them.
 mailbox-timeline = Messages
 mailbox-members = Members
 mailbox-all = All messages

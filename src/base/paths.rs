@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 
+pub const DEMO_FOLDER: &str = "muster.demo";
+
 pub const HOME_VARIABLE: &str = "MUSTER_HOME";
 /// Set for an agent: the program that its hooks run, and the socket that they call.
 pub const HOOK_VARIABLE: &str = "MUSTER_HOOK";
@@ -67,7 +69,7 @@ impl Paths {
     /// Holds the scratch repository of `muster demo`. Agents may work nowhere else in the state folder, and no
     /// repository's worktrees have a folder with a dot in its name.
     pub fn demo(&self) -> PathBuf {
-        self.worktrees().join("muster.demo")
+        self.worktrees().join(DEMO_FOLDER)
     }
 
     pub fn worktrees(&self) -> PathBuf {

@@ -55,7 +55,7 @@ pub fn check(request: &Request, caller: Caller) -> Result<()> {
             TeamRequest::Trust { .. } => "trust a repository",
             TeamRequest::Member(..) => "change teams",
             TeamRequest::Demo { .. } => "start sessions",
-            TeamRequest::RemoveDemo => "change sessions",
+            TeamRequest::RemoveDemo { .. } => "change sessions",
         },
         Request::Bus(_, request) => match request {
             BusRequest::Look { .. } => return Ok(()),

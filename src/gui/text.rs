@@ -13,7 +13,7 @@ use crate::base::text::reorders;
 use crate::model::color::Rgb;
 
 /// Far more than a window shows, and little enough to shape within a frame.
-const LONGEST_TEXT: usize = 2000;
+pub const LONGEST_TEXT: usize = 2000;
 const LINE_SPACING: f32 = 1.4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,8 +33,8 @@ pub struct Specification {
     pub face: Face,
     /// Byte ranges in a colour of their own, in order.
     pub accents: Vec<(Range<usize>, Rgb)>,
-    /// A width and a number of lines, past which the text ends in an ellipsis.
-    pub limit: Option<(i32, usize)>,
+    /// A width, past which the text ends in an ellipsis.
+    pub limit: Option<i32>,
 }
 
 pub struct Shaped {
@@ -104,10 +104,9 @@ impl Typesetter {
         let line_height = (size * LINE_SPACING).round();
         let mut buffer = Buffer::new_empty(Metrics::new(size, line_height));
         buffer.set_wrap(Wrap::None);
-        if let Some((width, lines)) = specification.limit {
+        if let Some(width) = specification.limit {
             buffer.set_size(Some(width.max(1) as f32), None);
-            buffer.set_wrap(if lines > 1 { Wrap::WordOrGlyph } else { Wrap::None });
-            buffer.set_ellipsize(Ellipsize::End(EllipsizeHeightLimit::Lines(lines)));
+            buffer.set_ellipsize(Ellipsize::End(EllipsizeHeightLimit::Lines(1)));
         }
         // Contextual forms would show `--` or `->` in a command as other signs.
         let mut literal = FontFeatures::new();

@@ -192,6 +192,11 @@ impl Checkout {
     }
 }
 
+/// The first that any of them has.
+pub fn branch_of(checkouts: &[Checkout]) -> Option<&str> {
+    checkouts.iter().find_map(|checkout| checkout.branch.as_deref())
+}
+
 impl Session {
     pub fn title(&self) -> &str {
         let branch = || self.checkouts.iter().find(|checkout| checkout.worktree.is_some())?.branch.as_ref();
@@ -204,7 +209,7 @@ impl Session {
     }
 
     pub fn branch(&self) -> Option<&str> {
-        self.checkouts.iter().find_map(|checkout| checkout.branch.as_deref())
+        branch_of(&self.checkouts)
     }
 
     pub fn member(&self, pane: PaneId) -> Option<&Member> {

@@ -150,6 +150,8 @@ pub struct TeamView {
     pub obstacles: Vec<(TaskId, Obstacle)>,
     /// Those that are new or have changed, oldest first, with no `hold`.
     pub messages: Vec<Message>,
+    /// A whole view has left out messages that are older than those.
+    pub has_older: bool,
 }
 
 impl Presence {

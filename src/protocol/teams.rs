@@ -32,8 +32,8 @@ pub enum TeamRequest {
     Member(SessionId, MemberChange),
     /// Gives `Demo` once a scripted team runs in a new scratch repository. A window turns to its session.
     Demo { agents: u32 },
-    /// Gives `Notes` once the demo is deleted, with its repository.
-    RemoveDemo,
+    /// Gives `Notes` once the demo is deleted, with its repository. Without `force`, work of the user's there is a refusal.
+    RemoveDemo { force: bool },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -122,6 +122,30 @@ fn a_demo_of_any_size_replaces_the_one_before_and_can_be_deleted_wholly() {
 }
 
 #[test]
+fn no_session_commit_or_file_of_the_users_is_deleted_with_a_demo_unless_forced() {
+    let muster = Muster::for_sessions();
+    let demo = start(&muster, "2");
+    let worktree = &muster.wait_for("its worktree", || muster.session(demo.id).members.pop()).path;
+    let refuses = |cause: &str| {
+        muster.fails(&["demo"], cause);
+        muster.fails(&["demo", "--remove"], cause);
+        assert_eq!(muster.session(demo.id).phase, demo.phase);
+    };
+    // It rests meanwhile, so that its git and the test's do not meet.
+    muster.change_session("sleep", demo.id, &[]);
+    muster.write(worktree.join("my ideas.txt"), "Furlongs\n");
+    refuses("/my ideas.txt\" is not the demo's own");
+    git(worktree, &["add", "my ideas.txt"]);
+    git(worktree, &["commit", "-m", "Mine"]);
+    refuses(&format!("the commit {}", git(worktree, &["rev-parse", "--short", "HEAD"]).trim()));
+    let own = muster.new_session(&["--repo", demo.path.to_str().unwrap()]);
+    refuses(&format!("the agent pretend in session {}", own.id));
+
+    muster.run(&["demo", "--remove", "--force"]);
+    assert!(muster.sessions().is_empty() && !worktree.exists());
+}
+
+#[test]
 fn the_team_goes_on_after_the_daemon_is_stopped() {
     let muster = fussy_user();
     let session = start(&muster, "3");

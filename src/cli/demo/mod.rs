@@ -33,6 +33,9 @@ pub struct Demo {
     /// Delete the demo, with its repository and worktrees
     #[arg(long, conflicts_with_all = ["agents", "no_window"])]
     remove: bool,
+    /// Also delete the sessions, commits and files of your own that are in it
+    #[arg(long, requires = "remove")]
+    force: bool,
     #[command(subcommand)]
     part: Option<Part>,
 }
@@ -43,13 +46,14 @@ enum Part {
     Agent,
 }
 
-pub fn run(paths: Paths, Demo { agents, no_window, remove, part }: Demo) -> Result<()> {
+pub fn run(paths: Paths, Demo { agents, no_window, remove, force, part }: Demo) -> Result<()> {
     if let Some(Part::Agent) = part {
         return agent::run();
     }
     let mut connection = connect(&paths)?;
     if remove {
-        let Reply::Team(TeamReply::Notes(notes)) = connection.call(Request::Team(TeamRequest::RemoveDemo))? else {
+        let request = Request::Team(TeamRequest::RemoveDemo { force });
+        let Reply::Team(TeamReply::Notes(notes)) = connection.call(request)? else {
             return Err(unexpected_reply());
         };
         print_notes(&notes);

@@ -40,7 +40,7 @@ impl Checkout {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(&self.folder).stdin(Stdio::null()).env_clear();
         command.envs(demo::without_git_settings(Environment::of_this_process()).0);
-        command.envs([("GIT_AUTHOR_NAME", &*self.author), ("LC_ALL", "C")]);
+        command.envs([("GIT_AUTHOR_NAME", &*self.author), ("GIT_AUTHOR_EMAIL", demo::SCRIPTED_EMAIL), ("LC_ALL", "C")]);
         let ended = command.output().with_context(|| format!("cannot run {program}"))?;
         let output = String::from_utf8_lossy(&[ended.stderr, ended.stdout].concat()).trim().to_owned();
         Ok(Ran { succeeded: ended.status.success(), output })

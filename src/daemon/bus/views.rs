@@ -156,7 +156,7 @@ impl Daemon {
         let bus = &self.buses.teams.get(&id).context("the team's mail cannot be stored just now")?.bus;
         let tasks = bus.tasks().filter(|task| whole || tasks.contains(&task.id)).cloned().collect();
         let (members, obstacles) = (self.presences(id), bus.obstacles());
-        let view = TeamView { revision, whole, members, tasks, obstacles, messages: Vec::new() };
+        let view = TeamView { revision, whole, members, tasks, obstacles, messages: Vec::new(), has_older: false };
         let (stored, store) = (self.once_stored(Durability::Process), self.store.clone());
         Ok(async move {
             stored.await?;
@@ -165,7 +165,7 @@ impl Daemon {
             }
             let (messages, are_all) =
                 store.call(move |database| newest(database, id, (!whole).then_some(&mail))).await?;
-            Ok((whole || are_all).then_some(TeamView { messages, ..view }))
+            Ok((whole || are_all).then_some(TeamView { messages, has_older: !are_all, ..view }))
         })
     }
 

@@ -48,10 +48,10 @@ impl Daemon {
                     Ok(Reply::Team(TeamReply::Demo(demo::start(&link, client, agents, environment.await).await?)))
                 });
             }
-            TeamRequest::RemoveDemo => {
+            TeamRequest::RemoveDemo { force } => {
                 let environment = self.environment_of(client);
                 self.answer_later(responder, async move {
-                    Ok(Reply::Team(TeamReply::Notes(demo::remove(&link, client, environment.await).await?)))
+                    Ok(Reply::Team(TeamReply::Notes(demo::remove(&link, client, environment.await, force).await?)))
                 });
             }
         }

@@ -7,7 +7,7 @@ use super::{FIRST, Rig};
 use crate::base::{DeskId, SessionId, WorkspaceId};
 use crate::model::action::Action;
 use crate::model::layout::Desk;
-use crate::model::session::{Draft, Site};
+use crate::model::session::{Draft, Session, Site, Workspace};
 use crate::protocol::{Event, Reply, Request, SessionReply, SessionRequest};
 
 const NEW: &str = "Session(New";
@@ -124,6 +124,29 @@ fn someone_who_has_left_the_form_keeps_their_pane_however_long_git_takes() {
     rig.answer(NEW, created(7));
     assert_eq!(rig.typed_in[&FIRST], "ls");
     assert!(rig.shows("Started: Slow"));
+}
+
+#[test]
+fn the_demos_workspace_is_never_the_default() {
+    let Event::Workspaces(mut all) = services::workspaces() else { panic!() };
+    let folders = vec!["/state/worktrees/muster.demo/units".into()];
+    all.push(Workspace { id: WorkspaceId(2), name: "units".into(), folders, ..all[0].clone() });
+    for (known, action) in
+        [(&all[..], Action::NewSession), (&all[..], Action::NewTeam), (&all[1..], Action::NewSession)]
+    {
+        let mut rig = Rig::new(1);
+        rig.enter_session();
+        rig.event(Event::Workspaces(known.to_vec()));
+        rig.event(Event::Sessions(vec![Session { workspace: WorkspaceId(2), ..session(1, "Demo") }]));
+        rig.act(action);
+        rig.fill_form();
+        assert_eq!(rig.shows("shop"), known.len() == 2);
+        rig.press("a enter");
+        match known.len() {
+            2 => assert_eq!(draft(rig.answer(NEW, created(2))).workspace, SHOP),
+            _ => assert!(rig.waiting(NEW).is_none() && rig.waiting("Session(Folders").is_some()),
+        }
+    }
 }
 
 #[test]

@@ -41,3 +41,15 @@ fn a_pages_key_leads_there_and_back_and_a_new_pane_is_shown() {
         assert_eq!((rig.stage.workbench.page(), rig.watched.len()), (Page::Workbench, 2));
     }
 }
+
+#[test]
+fn a_toast_keeps_its_lines_apart_and_starts_no_row_with_a_blank() {
+    for padding in 0..40 {
+        let mut rig = Rig::new(1);
+        let body = format!("First.\n\n{} {}", "x".repeat(padding), "word  of text ".repeat(30));
+        rig.stage.workbench.fail("Title".into(), body);
+        rig.settle();
+        let rows: Vec<_> = rig.texts().into_iter().skip_while(|text| text != "Title").skip(1).collect();
+        assert!(rows.len() == 4 && rows[0] == "First." && rows.iter().all(|row| !row.starts_with(' ')), "{rows:?}");
+    }
+}

@@ -186,6 +186,19 @@ fn a_key_a_task_and_enter_start_the_last_team_in_every_keymap_but_never_one_unse
 }
 
 #[test]
+fn a_team_can_be_named_before_the_profiles_have_come() {
+    let mut rig = Rig::new(1);
+    rig.event(services::workspaces());
+    rig.act(Action::NewTeam);
+    rig.write("a");
+    rig.press("tab");
+    rig.write("sly");
+    rig.press("enter enter");
+    rig.fill_form();
+    assert!(rig.shows("--add-dir=/") && rig.waiting("Session(New").is_none());
+}
+
+#[test]
 fn a_repositorys_profile_runs_only_once_all_of_it_was_on_view_and_is_trusted_as_it_was_seen() {
     let mut rig = new_team();
     rig.press("a tab s l y enter enter");
@@ -255,6 +268,42 @@ fn a_member_joins_from_a_trusted_role_and_a_swap_drops_the_old_arguments() {
     rig.changed(Ok(Reply::Done));
     rig.press("y");
     assert_eq!(rig.typed, b"y");
+}
+
+#[test]
+fn each_team_keeps_its_half_described_member() {
+    let mut rig = running(2);
+    rig.event(Event::Sessions(vec![super::bus::team(2, "Other")]));
+    let mut open = |session: u32, typed: &str| {
+        rig.desk.session = Some(SessionId(session));
+        rig.desk.remove(FIRST);
+        rig.desk.remove(PaneId(2));
+        rig.publish_desk();
+        rig.act(Action::AddMember);
+        rig.fill_form();
+        rig.write(typed);
+        let texts = rig.texts();
+        rig.press("escape");
+        texts
+    };
+    open(1, "first");
+    open(2, "second");
+    assert!(open(1, "").contains(&"first".into()) && open(2, "").contains(&"second".into()));
+}
+
+#[test]
+fn a_member_with_its_own_worktree_goes_by_its_own_branch() {
+    let mut rig = running(2);
+    rig.agent(PaneId(2), State::Blocked, |agent| agent.prompt = Some(services::permission(1, "make")));
+    rig.press("ctrl+shift+right");
+    assert!(rig.desk.focused() == Some(PaneId(2)) && rig.shows("branch-77") && !rig.shows("branch-1"));
+    for keys in ["ctrl+shift+i", "escape ctrl+shift+m"] {
+        rig.press(keys);
+        assert!(rig.shows("shop · branch-77"), "{keys}");
+    }
+    rig.press("/");
+    rig.write("branch-77");
+    assert!(rig.shows("dev-2") && !rig.shows("dev-1"));
 }
 
 #[test]

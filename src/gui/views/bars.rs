@@ -153,7 +153,7 @@ pub fn paint_status(
                 let size = message!("pane-size", columns = pane.size.columns, rows = pane.size.rows);
                 painter.label(&mut room, Direction::Right, &small(size, theme.dim), 16.0);
             }
-            sessions::current(mirror).inspect(|session| paint_session(painter, &mut room, session));
+            sessions::current(mirror).inspect(|session| paint_session(painter, &mut room, session, focus));
             let folder = focused.map(|pane| words::path(&pane.directory, context.home)).unwrap_or_default();
             painter.label(&mut room, Direction::Left, &small(folder, theme.dim), 0.0);
         }
@@ -161,13 +161,20 @@ pub fn paint_status(
 }
 
 /// Its branch, its ports, and the way back to a worktree that is gone.
-fn paint_session(painter: &mut Painter<'_>, room: &mut Rect, session: &Session) {
+fn paint_session(painter: &mut Painter<'_>, room: &mut Rect, session: &Session, focus: Option<PaneId>) {
     let theme = painter.theme;
     if let Some(first) = session.first_port {
         let ports = message!("status-ports", first = first, last = first.saturating_add(PORTS - 1));
         painter.label(room, Direction::Right, &Label::new(ports, theme.dim).size(SMALL), 16.0);
     }
-    let branch = session.branch().map(|branch| (Icon::Branch, branch.to_owned(), theme.dim, Action::SwitchWorktree));
+    // A switch does not move a member that has its own worktree, so that branch is no button.
+    let own = focus.and_then(|pane| sessions::own_branch(session, pane));
+    if let Some(own) = own {
+        icon::paint_in(painter, room, Icon::Branch, theme.dim, 5.0);
+        painter.label(room, Direction::Left, &Label::new(own, theme.dim).size(SMALL), 16.0);
+    }
+    let shared = session.branch().filter(|_| own.is_none());
+    let branch = shared.map(|branch| (Icon::Branch, branch.to_owned(), theme.dim, Action::SwitchWorktree));
     let missing = (Icon::Cross, message!("status-missing"), theme.failed, Action::RestoreSession);
     for (icon, text, color, action) in branch.into_iter().chain(sessions::is_missing(session).then_some(missing)) {
         let label = Label::new(text, color).size(SMALL);

@@ -91,7 +91,10 @@ pub fn everything(mirror: &Mirror) -> Vec<Candidate> {
     open.sort_by_key(|session| (Some(session.id) == current, Reverse(session.shown.unwrap_or(session.created))));
     let open = open.into_iter().map(|session| {
         let workspace = sessions::workspace_name(mirror, session.workspace);
-        Candidate::new(Choice::Session(session.id), [session.title(), &words::site(session), workspace].join(DETAIL))
+        Candidate::new(
+            Choice::Session(session.id),
+            [session.title(), &words::site(&session.checkouts), workspace].join(DETAIL),
+        )
     });
     // A session stands for its only agent.
     let is_only_agent =

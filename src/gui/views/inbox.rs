@@ -292,7 +292,10 @@ fn paint_asker(painter: &mut Painter<'_>, room: &mut Rect, pane: &PaneInfo, mirr
     painter.label(&mut line, Direction::Right, &Label::new(word, state::pane_icon(pane, theme).1), 10.0);
     painter.label(&mut line, Direction::Left, &Label::new(state::who(mirror, pane), theme.text).strong(), 0.0);
     let place = match sessions::of_pane(mirror, pane) {
-        Some(session) => format!("{} · {}", sessions::workspace_name(mirror, session.workspace), words::site(session)),
+        Some(session) => {
+            let site = words::site(session.checkouts_at(pane.id));
+            format!("{} · {site}", sessions::workspace_name(mirror, session.workspace))
+        }
         None => state::folder_name(pane),
     };
     let program = pane.agent.as_ref().map_or(&pane.program, |agent| &agent.name);

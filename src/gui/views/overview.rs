@@ -172,7 +172,7 @@ impl Overview {
             let cells = [
                 Label::new(session.title(), if session.phase == Phase::Open { theme.text } else { theme.dim }),
                 small(sessions::workspace_name(mirror, session.workspace).into()),
-                small(words::site(session)),
+                small(words::site(&session.checkouts)),
                 sessions::word(mirror, session, theme).size(SMALL),
                 small(usage.map(|usage| format!("{:.0}%", usage.cpu)).unwrap_or_default()),
                 small(usage.map(|usage| words::bytes(usage.memory_bytes)).unwrap_or_default()),
@@ -214,8 +214,9 @@ fn agents(session: &Session) -> String {
 fn matches(mirror: &Mirror, session: &Session, filter: &str) -> bool {
     let (workspace, state) =
         (sessions::workspace_name(mirror, session.workspace), sessions::word(mirror, session, &mirror.settings.theme));
-    let row =
-        [session.title(), workspace, &words::site(session), state.text(), &agents(session)].join(" ").to_lowercase();
+    let row = [session.title(), workspace, &words::site(&session.checkouts), state.text(), &agents(session)]
+        .join(" ")
+        .to_lowercase();
     filter.split_whitespace().all(|word| row.contains(word))
 }
 

@@ -13,7 +13,7 @@ use crate::gui::widgets::painter::Label;
 use crate::message;
 use crate::model::color::Rgb;
 use crate::model::pane::{Exit, PaneInfo, State};
-use crate::model::session::{Checkout, Member, Phase, Session};
+use crate::model::session::{Checkout, Member, Phase, Session, branch_of};
 
 pub fn current(mirror: &Mirror) -> Option<&Session> {
     mirror.sessions.get(&mirror.desk.as_ref()?.session?)
@@ -30,6 +30,11 @@ pub fn stands_for(session: &Session, pane: PaneId) -> bool {
 
 pub fn leads(session: &Session, pane: PaneId) -> bool {
     session.team.as_ref().is_some_and(|team| team.lead == pane)
+}
+
+/// That of a member which has a worktree of its own.
+pub fn own_branch(session: &Session, pane: PaneId) -> Option<&str> {
+    branch_of(&session.member(pane)?.seat.checkouts)
 }
 
 /// In a team, the lead.

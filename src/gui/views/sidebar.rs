@@ -209,7 +209,9 @@ impl Sidebar {
             Row::FirstSession(workspace) => {
                 quiet(message!("launch-title"), Icon::Plus, Target::NewSessionIn(workspace.id))
             }
-            Row::Worktree(first) => Entry { target: None, ..quiet(words::site(first), Icon::Branch, Target::Panel) },
+            Row::Worktree(first) => {
+                Entry { target: None, ..quiet(words::site(&first.checkouts), Icon::Branch, Target::Panel) }
+            }
             Row::Session(session, depth) => {
                 let (target, count) = (Target::Session(session.id), session.members.len());
                 let mut entry = Entry {

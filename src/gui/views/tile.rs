@@ -173,7 +173,7 @@ impl TileView<'_> {
         room.width += kept;
         painter.cut(&mut room, Direction::Left, 9.0);
         painter.label(&mut room, Direction::Left, &word, 9.0);
-        let own = session.and_then(|session| session.member(pane.id)?.seat.checkouts.first()?.branch.as_ref());
+        let own = session.and_then(|session| sessions::own_branch(session, pane.id));
         // What it asks comes first.
         let least = if pane.state() == State::Blocked { 420.0 } else { 70.0 };
         if let Some(branch) = own.filter(|_| room.width > painter.pixels(least)) {

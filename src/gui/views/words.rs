@@ -10,7 +10,7 @@ use crate::base::Time;
 use crate::message;
 use crate::model::approval::Level;
 use crate::model::mail::Hold;
-use crate::model::session::{Checkout, Session};
+use crate::model::session::{Checkout, branch_of};
 
 /// No finer than a minute, so that nothing counts at rest.
 pub fn age(age: Duration) -> String {
@@ -64,10 +64,10 @@ pub fn folder_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-/// Its branch, or else its folder.
-pub fn site(session: &Session) -> String {
-    let folder = || session.checkouts.first().map(Checkout::root).map(folder_name).unwrap_or_default();
-    session.branch().map_or_else(folder, str::to_owned)
+/// The branch, or else the folder.
+pub fn site(checkouts: &[Checkout]) -> String {
+    let folder = || checkouts.first().map(Checkout::root).map(folder_name).unwrap_or_default();
+    branch_of(checkouts).map_or_else(folder, str::to_owned)
 }
 
 pub fn hold(hold: Hold) -> String {

@@ -249,7 +249,7 @@ impl Document {
         if let Kind::Fold(open) = block.kind {
             let arrow = Icon::Chevron(if open { Direction::Down } else { Direction::Right });
             icon::paint_in(painter, &mut row, arrow, color, 4.0);
-            limit = Some((row.width, 1));
+            limit = Some(row.width);
         }
         let (face, size) = block.face();
         let shaped = painter.typeset(&Label::new(text, color).face(face).size(size), limit);

@@ -6,6 +6,7 @@ use super::button::Button;
 use super::icon::{self, Icon};
 use super::list;
 use super::painter::{BODY, Label, Painter};
+use super::paragraph::Paragraph;
 use super::text_field::TextField;
 use crate::base::geometry::{Direction, Point, Rect};
 use crate::gui::target::Target;
@@ -129,14 +130,12 @@ impl Form {
         let width = painter
             .pixels(if areas > 0 { WIDTH + AREA_WIDTH } else { WIDTH })
             .min(painter.window().width - painter.pixels(24.0));
-        let limit = Some((width - 2 * painter.pixels(MARGIN), 6));
-        let mut paragraph = |text: &str, color: Rgb| {
-            (!text.is_empty()).then(|| (painter.typeset(&Label::new(text, color), limit), color))
-        };
+        let inside = width - 2 * painter.pixels(MARGIN);
+        let mut paragraph =
+            |text: &str, color: Rgb| (!text.is_empty()).then(|| Paragraph::new(painter, text, color, inside, 6));
         let message = paragraph(&self.message, theme.dim);
         let problem = paragraph(self.problem.as_deref().unwrap_or_default(), theme.failed);
-        let prose: i32 =
-            message.iter().chain(&problem).map(|(shaped, _)| shaped.size.height + painter.pixels(6.0)).sum();
+        let prose: i32 = message.iter().chain(&problem).map(|paragraph| paragraph.height() + painter.pixels(6.0)).sum();
         let (fixed, count) =
             (painter.pixels(2.0 * MARGIN + TITLE_HEIGHT + BUTTONS_HEIGHT) + prose, self.fields.len() as i32);
         // In a low window the rows close up.
@@ -151,12 +150,10 @@ impl Form {
         let mut title = painter.cut(&mut room, Direction::Up, TITLE_HEIGHT);
         painter.cut(&mut title, Direction::Down, 10.0);
         painter.label(&mut title, Direction::Left, &Label::new(&self.title, theme.text).size(15.0).strong(), 0.0);
-        let write = |painter: &mut Painter<'_>,
-                     room: &mut Rect,
-                     paragraph: Option<(std::rc::Rc<crate::gui::text::Shaped>, Rgb)>| {
-            if let Some((shaped, color)) = paragraph {
-                let slot = room.cut(Direction::Up, shaped.size.height + painter.pixels(6.0));
-                painter.place(shaped, Point { x: slot.x, y: slot.y }, color);
+        let write = |painter: &mut Painter<'_>, room: &mut Rect, paragraph: Option<Paragraph>| {
+            if let Some(paragraph) = paragraph {
+                let slot = room.cut(Direction::Up, paragraph.height() + painter.pixels(6.0));
+                paragraph.paint(painter, slot);
             }
         };
         write(painter, &mut room, message);

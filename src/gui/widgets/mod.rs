@@ -8,6 +8,7 @@ pub mod icon;
 pub mod list;
 pub mod menu;
 pub mod painter;
+mod paragraph;
 pub mod scrollbar;
 pub mod sheet;
 pub mod tabs;

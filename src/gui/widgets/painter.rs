@@ -232,8 +232,8 @@ impl<'frame> Painter<'frame> {
         })
     }
 
-    /// `limit` is a width and a number of lines.
-    pub fn typeset(&mut self, label: &Label, limit: Option<(i32, usize)>) -> Rc<Shaped> {
+    /// One line, no wider than `limit`.
+    pub fn typeset(&mut self, label: &Label, limit: Option<i32>) -> Rc<Shaped> {
         self.typesetter.shape(Specification {
             text: label.text.clone(),
             size_tenths: self.tenths(label.size),
@@ -264,7 +264,7 @@ impl<'frame> Painter<'frame> {
             return;
         }
         if shaped.size.width > room.width {
-            shaped = self.typeset(label, Some((room.width, 1)));
+            shaped = self.typeset(label, Some(room.width));
         }
         let slot = room.cut(side, shaped.size.width);
         let origin = Point { x: slot.x, y: slot.y + (slot.height - shaped.size.height) / 2 };

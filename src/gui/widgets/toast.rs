@@ -6,13 +6,17 @@ use accesskit::Role;
 
 use super::icon::{self, Icon};
 use super::painter::{Label, Painter};
+use super::paragraph::Paragraph;
 use crate::base::PaneId;
-use crate::base::geometry::{Direction, Point, Rect};
+use crate::base::geometry::{Direction, Rect};
 use crate::gui::target::Target;
 
 const MOST: usize = 3;
 const REMEMBERED: usize = 50;
 const WIDTH: f32 = 380.0;
+const MOST_ROWS: usize = 4;
+/// A row of usual text holds at least so many.
+const BYTES_A_ROW: usize = 38;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Toast {
@@ -33,9 +37,9 @@ pub struct Toasts {
 }
 
 impl Toast {
-    /// Whether its four lines may not hold it all.
+    /// Whether its rows may not hold it all.
     pub fn is_long(&self) -> bool {
-        self.body.len() > 150
+        self.body.lines().map(|line| line.len().div_ceil(BYTES_A_ROW)).sum::<usize>() > MOST_ROWS
     }
 }
 
@@ -81,10 +85,8 @@ impl Toasts {
         let mut column = painter.cut(&mut column, Direction::Right, WIDTH);
         for (number, _, toast) in self.shown.iter().filter(|(number, ..)| which(*number <= self.buried)) {
             painter.raise();
-            let limit = Some((column.width - painter.pixels(52.0), 4));
-            let body = (!toast.body.is_empty()).then(|| painter.typeset(&Label::new(&toast.body, theme.dim), limit));
-            let panel =
-                column.cut(Direction::Up, painter.pixels(42.0) + body.as_ref().map_or(0, |body| body.size.height));
+            let body = Paragraph::new(painter, &toast.body, theme.dim, column.width - painter.pixels(52.0), MOST_ROWS);
+            let panel = column.cut(Direction::Up, painter.pixels(42.0) + body.height());
             painter.cut(&mut column, Direction::Up, 8.0);
             painter.panel(panel, Role::Alert, toast.title.clone());
             painter.region(panel, Target::Toast(*number), Role::Alert, format!("{} {}", toast.title, toast.body));
@@ -96,9 +98,7 @@ impl Toasts {
             icon::paint(painter, slot, icon, color);
             let mut title = painter.cut(&mut room, Direction::Up, 22.0);
             painter.label(&mut title, Direction::Left, &Label::new(&toast.title, theme.text).strong(), 0.0);
-            if let Some(body) = body {
-                painter.place(body, Point { x: room.x, y: room.y }, theme.dim);
-            }
+            body.paint(painter, room);
         }
     }
 }

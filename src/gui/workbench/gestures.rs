@@ -15,6 +15,7 @@ use super::{Board, Workbench};
 use crate::base::PaneId;
 use crate::base::geometry::Point;
 use crate::gui::scene::Scene;
+use crate::gui::views::fields::Slot;
 use crate::gui::views::palette::Kind;
 use crate::message;
 use crate::model::action::Action;
@@ -144,10 +145,19 @@ impl Workbench {
                 Some(Gesture::Key(event)) => {
                     (matches!(event.chord.key, Key::Enter | Key::Escape | Key::Up | Key::Down) && unsearched())
                         || (matches!(event.chord.key, Key::Enter | Key::Tab) && self.is_completing())
+                        || self.picks_team_early(event)
                         || self.focus().is_some_and(|pane| self.is_selecting(pane) && self.awaits_screen(pane))
                 }
                 _ => false,
             }
+    }
+
+    /// A list keeps the rows that it opens with, so that of the teams must not open before they have come.
+    fn picks_team_early(&self, event: &KeyEvent) -> bool {
+        let picks = matches!(event.chord.key, Key::Character(_) | Key::Left | Key::Right);
+        let on_team = self.sheets.is_launching() && self.modal.is_none() && self.sheets.launcher.focus == Slot::Team;
+        (picks && on_team && event.phase != KeyPhase::Release)
+            && self.awaits(|wanted| matches!(wanted, Wanted::Profiles(_) | Wanted::DefaultWorkspace { .. }))
     }
 
     /// Whether rows that the open list will get could change what it takes.

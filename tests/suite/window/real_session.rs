@@ -1,13 +1,9 @@
 //! A user's first session, from the key to the answer, with the real Claude Code.
-//!
-//! With `MUSTER_TEST_VIEWS=/absolute/folder`, each view on the way is saved there.
-
-use std::path::Path;
-use std::time::Duration;
 
 use muster::base::geometry::Size;
 use serde_json::json;
 
+use super::{answer, look};
 use crate::support::agent_clis::{Cli, isolated};
 use crate::support::display::Display;
 use crate::support::model_server::{ModelServer, Reply, Script};
@@ -15,8 +11,6 @@ use crate::support::muster::Muster;
 
 const TASK: &str = "Mark the cart as checked";
 const FOLLOW_UP: &str = "Which colour should the button have?";
-/// Longer than the panel makes a reader look at a request.
-const READING: Duration = Duration::from_millis(700);
 
 fn scripts() -> Vec<Script> {
     let mark = json!({"command": "touch src/checked && git $(echo add) src", "description": "Mark the cart"});
@@ -44,17 +38,11 @@ fn a_task_is_typed_approved_followed_up_and_read() {
         muster.write_config("[approvals]\ndeny = ['git push']");
         let display = Display::start(&muster);
         let window = display.open(&["shop"], Size { width: 1360, height: 860 });
-        let look = |name: &str| {
-            if let Some(folder) = std::env::var_os("MUSTER_TEST_VIEWS") {
-                std::thread::sleep(READING);
-                window.picture().save(&Path::new(&folder).join(name).with_extension("png"));
-            }
-        };
         muster.wait_for("the shell", || muster.panes().len() == 1);
 
         display.press("ctrl+shift+n");
         display.type_text(TASK);
-        look("form");
+        look(&window, "form");
         display.press("Return");
         let session = muster.wait_for("the session", || muster.sessions().pop());
         assert_eq!((&*session.title, session.branch.as_deref()), (TASK, Some("mark-the-cart-as-checked")));
@@ -63,32 +51,26 @@ fn a_task_is_typed_approved_followed_up_and_read() {
         display.press("ctrl+shift+k");
         display.type_text(&format!("{FOLLOW_UP}\n"));
         muster.wait_for("the hold", || muster.run(&["mail", "1", "--json"]).contains(r#""hold":"dialog""#));
-        look("held");
-        let answer = |key: &str, is_taken: &dyn Fn() -> bool| {
-            muster.wait_for("the answer to be taken", || {
-                std::thread::sleep(READING);
-                is_taken() || (display.press(key), false).1
-            });
-        };
+        look(&window, "held");
         display.press("ctrl+shift+i");
-        look("permission");
-        answer("y", &|| session.path.join("src/checked").exists());
+        look(&window, "permission");
+        answer(&muster, &display, "y", || session.path.join("src/checked").exists());
         assert!(!project.join("src/checked").exists());
 
         muster.wait_for_text(session.pane(), "Make it Green");
         muster.wait_for_session(session.id, "blocked");
-        look("question");
-        answer("2", &|| model.heard(FOLLOW_UP).is_some_and(|heard| !heard.tool_results.is_empty()));
+        look(&window, "question");
+        answer(&muster, &display, "2", || model.heard(FOLLOW_UP).is_some_and(|heard| !heard.tool_results.is_empty()));
         assert!(model.heard(FOLLOW_UP).unwrap().tool_results[0].contains("Green"));
         muster.wait_for_session(session.id, "done");
 
         display.press("Escape ctrl+shift+period");
-        look("transcript");
+        look(&window, "transcript");
         muster.wait_for("the last answer to be copied", || {
             display.press("ctrl+c");
             display.selection("clipboard").as_deref() == Some("Fine.")
         });
         display.press("Escape ctrl+shift+comma");
-        look("sessions");
+        look(&window, "sessions");
     });
 }

@@ -1,8 +1,9 @@
 use muster::base::geometry::Point;
 
-use super::{SIZE, wait_for_panes};
+use super::{SIZE, answer, look, run_command, wait_for_panes};
 use crate::support::display::Display;
 use crate::support::muster::Muster;
+use crate::support::teams::roster;
 
 #[test]
 #[ignore = "needs Xvfb"]
@@ -13,10 +14,7 @@ fn a_profile_from_the_form_starts_a_team_whose_members_then_change() {
     let display = Display::start(&muster);
     let _window = display.open_command(muster.command().arg("shop"), SIZE);
     wait_for_panes(&muster, 1);
-    let run = |command: &str| {
-        display.press("ctrl+shift+p");
-        display.type_text(&format!(">{command}\n"));
-    };
+    let run = |command| run_command(&display, command);
 
     run("Team profiles");
     display.press("ctrl+n");
@@ -58,6 +56,57 @@ fn a_profile_from_the_form_starts_a_team_whose_members_then_change() {
     run("Team: Add a member");
     display.type_text("tester\n");
     muster.wait_for("the new member", || names() == ["lead", "dev-1", "tester"]);
+}
+
+#[test]
+#[ignore = "needs Xvfb"]
+fn a_repositorys_profile_is_trusted_its_members_are_changed_and_the_users_own_is_deleted() {
+    let muster = Muster::for_teams();
+    muster.write("shop/.muster/profiles/ours.toml", roster("mate", &["ann", "bob"]));
+    let own = muster.write(muster.paths.config_directory.join("profiles/zebra.toml"), roster("mate", &["zed"]));
+    let display = Display::start(&muster);
+    let window = display.open_command(muster.command().arg("shop"), SIZE);
+    wait_for_panes(&muster, 1);
+    let run = |command| run_command(&display, command);
+
+    run("Team profiles");
+    display.type_text("zebra\n");
+    display.press("Escape ctrl+r");
+    look(&window, "delete");
+    assert!(own.exists());
+    display.press("Return");
+    muster.wait_for("the file to go", || !own.exists());
+
+    display.press("Escape");
+    run("Team profiles");
+    display.type_text("ours\n");
+    display.press("End Return");
+    look(&window, "trust");
+    let is_trusted = || {
+        let all: Vec<serde_json::Value> =
+            serde_json::from_str(&muster.run(&["profile", "list", "--repo", "shop", "--json"])).unwrap();
+        all.iter().any(|profile| profile["name"] == "ours" && profile["trusted"] == true)
+    };
+    assert!(!is_trusted(), "Enter is no consent");
+    answer(&muster, &display, "ctrl+y", is_trusted);
+    display.press("Escape ctrl+t Return");
+    let id = muster.wait_for("the team", || muster.sessions().pop()).id;
+    muster.wait_for("the window to turn to it", || window.title().starts_with(&muster.session(id).title));
+    let bob = || muster.session(id).members.into_iter().find(|member| member.name == "bob").unwrap();
+    let starts = || muster.starts().iter().filter(|start| start.starts_with(bob().path.to_str().unwrap())).count();
+    muster.wait_for("bob's start", || starts() == 1);
+
+    run("Go to pane");
+    display.type_text("bob\n");
+    run("Member: Restart");
+    muster.wait_for("the restart", || starts() == 2);
+    run("Member: Make it the lead");
+    muster.wait_for("the new lead", || bob().lead);
+    run("Member: Swap");
+    look(&window, "swap");
+    display.type_text("pretend\n\n");
+    muster.wait_for_text(bob().pane, "ready on port");
+    look(&window, "changed");
 }
 
 #[test]

@@ -160,7 +160,9 @@ fn keys_and_drags_change_a_status() {
     rig.press("enter");
     assert_eq!(rig.status_asked(Err("it has just ended".into())), (4, Done, Some("by hand".into())));
     assert!(rig.shows("it has just ended") && rig.shows("by hand"));
-    rig.press("escape right r");
+    rig.press("escape right r e d o");
+    assert!(rig.shows("from its holder") && rig.waiting(STATUS).is_none(), "a stray word changes no task");
+    rig.press("enter");
     assert_eq!(rig.status_asked(Ok(Reply::Done)), (2, Pending, None));
 
     let drag = |rig: &mut Rig, task, column| {
@@ -175,6 +177,7 @@ fn keys_and_drags_change_a_status() {
     drag(&mut rig, 4, Column::Waiting);
     assert_eq!(rig.waiting(STATUS), None);
     drag(&mut rig, 5, Column::Ready);
+    rig.press("enter");
     assert_eq!(rig.status_asked(Ok(Reply::Done)), (5, Pending, None));
     drag(&mut rig, 3, Column::Stopped);
     rig.press("enter");

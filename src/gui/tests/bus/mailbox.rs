@@ -121,3 +121,12 @@ fn paused_members_are_named_beside_a_button_that_resumes_them() {
     rig.click_on(Target::Action(Action::ResumeTeam));
     assert_eq!(rig.answer("Bus(SessionId(1), Resume", Ok(Reply::Done)), Request::Bus(TEAM, BusRequest::Resume));
 }
+
+#[test]
+fn it_says_when_there_are_older_messages() {
+    assert!(!mailbox(notes(1..3)).shows("Older messages"));
+    let mut rig = Rig::new(3).on_team_page(Action::Mailbox);
+    rig.team_changes(TeamView { messages: notes(7..9), has_older: true, ..TeamView::default() });
+    rig.team_changes(TeamView { messages: notes(9..10), ..TeamView::default() });
+    assert!(rig.shows("Older messages") && rig.shows("muster mail 1"));
+}

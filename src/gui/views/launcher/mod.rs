@@ -110,7 +110,8 @@ impl Launcher {
     pub fn set_offers(&mut self, offers: &Offers, mirror: &Mirror) {
         self.agent.offers = offers.clone();
         if !self.agent.is_installed() {
-            let latest = mirror.sessions.values().rev().find_map(|session| session.members.first());
+            let mut used = mirror.sessions.values().rev().filter_map(|session| session.members.first());
+            let latest = used.find(|member| offers.iter().any(|offer| offer.name == member.choice.agent));
             let is_latest = |offer: &AgentOffer| latest.is_some_and(|member| member.choice.agent == offer.name);
             let configured = mirror.settings.sessions.agent.as_deref().unwrap_or_default();
             let rank = |offer: &&AgentOffer| {

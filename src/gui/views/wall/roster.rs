@@ -115,7 +115,8 @@ impl Agent {
         let member = session.and_then(|session| session.member(self.pane));
         let program = member.map(|member| &member.choice.agent).or_else(running);
         let workspace = session.map_or("", |session| sessions::workspace_name(mirror, session.workspace));
-        let (program, site) = (program.map_or("", String::as_str), session.map(words::site).unwrap_or_default());
+        let program = program.map_or("", String::as_str);
+        let site = session.map(|session| words::site(session.checkouts_at(self.pane))).unwrap_or_default();
         let role = member.map_or("", |member| &member.seat.role);
         let all = format!("{name} {place} {role} {program} {workspace} {site}").to_lowercase();
         words.iter().all(|word| all.contains(word))

@@ -1,6 +1,5 @@
 //! The board's keys and pointer.
 
-use super::letter;
 use crate::base::TaskId;
 use crate::gui::views::bus::Part;
 use crate::gui::views::bus::board::{self, Column};
@@ -9,7 +8,7 @@ use crate::gui::widgets::list::List;
 use crate::gui::widgets::menu::{Item, Menu};
 use crate::gui::workbench::Workbench;
 use crate::gui::workbench::modal::Modal;
-use crate::gui::workbench::sheets::command_letter;
+use crate::gui::workbench::sheets::{command_letter, plain_letter, typed_letter};
 use crate::model::action::Action;
 use crate::model::input::{Key, KeyEvent, KeyPhase, MouseButton};
 
@@ -17,7 +16,7 @@ impl Workbench {
     pub(super) fn board_key(&mut self, event: &KeyEvent) -> bool {
         let (board, known) = (&mut self.bus.board, &self.bus.known);
         let (key, pressed) = (event.chord.key, event.phase == KeyPhase::Press);
-        match (key, letter(event).filter(|_| !board.filtering)) {
+        match (key, plain_letter(event).filter(|_| !board.filtering)) {
             (Key::Up, _) | (_, Some('k')) => board.step_down(-1),
             (Key::Down, _) | (_, Some('j')) => board.step_down(1),
             (Key::PageUp, _) => board.step_down(-board.page()),
@@ -50,8 +49,8 @@ impl Workbench {
 
     /// On the board, and in a task that is open. Returns whether it is the key of an action on a card.
     pub(in crate::gui::workbench) fn card_key(&mut self, event: &KeyEvent) -> bool {
-        let found = board::ACTIONS.into_iter().find(|(_, key)| letter(event) == Some(*key));
-        found.filter(|_| event.phase == KeyPhase::Press).map(|(action, _)| self.run(action)).is_some()
+        let found = board::ACTIONS.into_iter().find(|(_, key)| typed_letter(event) == Some(*key));
+        found.map(|(action, _)| self.run(action)).is_some()
     }
 
     pub(super) fn press_on_board(&mut self, part: Part, button: MouseButton, clicks: u8) {

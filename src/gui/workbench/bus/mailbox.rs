@@ -1,6 +1,6 @@
 //! The mailbox's keys and pointer, and sending the user's words to members.
 
-use super::{Asked, letter};
+use super::Asked;
 use crate::base::{MessageId, PaneId, SessionId};
 use crate::gui::target::Target;
 use crate::gui::views::bus::Part;
@@ -12,7 +12,7 @@ use crate::gui::widgets::list;
 use crate::gui::workbench::Workbench;
 use crate::gui::workbench::modal::Modal;
 use crate::gui::workbench::replies::Wanted;
-use crate::gui::workbench::sheets::command_letter;
+use crate::gui::workbench::sheets::{command_letter, plain_letter};
 use crate::message;
 use crate::model::action::Action;
 use crate::model::input::{Key, KeyEvent, KeyPhase, Modifiers};
@@ -68,7 +68,7 @@ impl Workbench {
 
     fn timeline_key(&mut self, team: SessionId, event: &KeyEvent) {
         let (Some(session), mailbox) = (self.mirror.sessions.get(&team), &mut self.bus.mailbox) else { return };
-        match (event.chord.key, letter(event), mailbox.chosen) {
+        match (event.chord.key, plain_letter(event), mailbox.chosen) {
             (Key::Up, ..) | (_, Some('k'), _) => mailbox.step(-1, session),
             (Key::Down, ..) | (_, Some('j'), _) => mailbox.step(1, session),
             (Key::Home, ..) => mailbox.scroll.rewind(),

@@ -10,7 +10,7 @@ use self::mailbox::Sending;
 use super::modal::Modal;
 use super::replies::Wanted;
 use super::sessions::Subject;
-use super::sheets::Sheet;
+use super::sheets::{Sheet, plain_letter};
 use super::{Workbench, context};
 use crate::base::geometry::Rect;
 use crate::base::{PaneId, SessionId, TaskId};
@@ -106,6 +106,7 @@ impl Workbench {
                 let Bus { known, board, mailbox, .. } = &mut self.bus;
                 if view.whole {
                     (known.tasks, mailbox.letters) = Default::default();
+                    mailbox.letters.has_older = view.has_older;
                 }
                 let changed: Vec<_> = view.tasks.iter().map(|task| task.id).collect();
                 let obstacles = view.obstacles.into_iter().collect();
@@ -224,7 +225,7 @@ impl Workbench {
             (Some(team), ..) => return self.mailbox_key(team, event),
             _ if event.phase != KeyPhase::Press => {}
             (_, _, Key::Escape) => self.turn_to(Page::Workbench),
-            _ if letter(event) == Some('t') => self.run(Action::ChooseTeam),
+            _ if plain_letter(event) == Some('t') => self.run(Action::ChooseTeam),
             _ => {}
         }
         true
@@ -272,17 +273,5 @@ impl Workbench {
             self.press_in_field();
         }
         true
-    }
-}
-
-/// The character that a key types by itself, by its place where the layout has no Latin letters.
-fn letter(event: &KeyEvent) -> Option<char> {
-    use crate::model::input::Modifiers;
-    let Key::Character(key) = event.chord.key else { return None };
-    let typed = event.text.as_deref().and_then(|text| text.parse().ok()).filter(char::is_ascii_punctuation);
-    match event.chord.modifiers {
-        modifiers if modifiers.is_empty() => typed.or(event.base.filter(|_| !key.is_ascii())).or(Some(key)),
-        Modifiers::SHIFT => typed,
-        _ => None,
     }
 }

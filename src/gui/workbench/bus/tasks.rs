@@ -52,15 +52,21 @@ impl Workbench {
             }
             Action::ReadTask => return self.open_sheet(Sheet::Task(Box::new(Details::new(id)))),
             Action::EditTask => return self.open_task_form((team, Some(id))),
-            Action::ReopenTask => return self.set_status(team, id, TaskStatus::Pending, None),
+            Action::ReopenTask if task.status == TaskStatus::Claimed => {
+                (TaskStatus::Pending, message!("task-take-back-title", task = name), message!("task-take-back"))
+            }
+            Action::ReopenTask => {
+                (TaskStatus::Pending, message!("task-reopen-title", task = name), message!("task-reopen"))
+            }
             Action::FinishTask => {
                 (TaskStatus::Done, message!("task-finish-title", task = name), message!("task-finish"))
             }
             Action::FailTask => (TaskStatus::Failed, message!("task-fail-title", task = name), message!("task-fail")),
             _ => (TaskStatus::Cancelled, message!("task-cancel-title", task = name), message!("task-cancel")),
         };
-        // Agents act on it at once, so it cannot be undone. The field also catches letters that were meant for a pane.
-        let fields = vec![Field::text(message!("task-result"), "", message!("task-result-placeholder"))];
+        // Agents act on it at once, so it cannot be undone. The dialog also catches letters that were meant for a pane.
+        let result = || Field::text(message!("task-result"), "", message!("task-result-placeholder"));
+        let fields = Vec::from_iter((status != TaskStatus::Pending).then(result));
         let message = harmless(&words::opening(&task.plan.title));
         let form = Form { title, message, fields, accept, dangerous: status != TaskStatus::Done, ..Form::default() };
         self.open(Modal::Dialog(form, Question::TaskStatus(team, id, status)));

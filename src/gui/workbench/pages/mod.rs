@@ -130,12 +130,10 @@ impl Workbench {
     }
 
     /// The pointer has moved, or its button is let go, after `Pointer::grab`.
-    pub(super) fn page_drag(&mut self, _released: bool) {
+    pub(super) fn page_drag(&mut self) {
         match self.page {
-            Page::Workbench => {}
             Page::Wall => self.drag_wall(),
-            Page::Board => {}
-            Page::Mailbox => {}
+            Page::Workbench | Page::Board | Page::Mailbox => {}
         }
     }
 

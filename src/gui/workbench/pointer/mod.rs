@@ -136,7 +136,7 @@ impl Workbench {
             }
             (Some(Drag::Tile(_) | Drag::Card(_)), _) => self.chrome_changed = true,
             (Some(Drag::Scrollbar(pane)), _) => self.drag_scrollbar(pane),
-            (Some(Drag::Page), _) => self.page_drag(false),
+            (Some(Drag::Page), _) => self.page_drag(),
             (Some(Drag::List), _) => self.drag_list(),
             (Some(Drag::Document), _) => self.drag_document(),
             (Some(Drag::Field), _) => self.point_in_field(1, true),
@@ -290,7 +290,7 @@ impl Workbench {
         match self.pointer.drag.take() {
             Some(Drag::Forward(pane, _)) => self.report(pane, MouseAction::Release(button)),
             Some(Drag::Select { pane, .. }) => self.copy(pane, super::Board::Selection),
-            Some(Drag::Page) => self.page_drag(true),
+            Some(Drag::Page) => self.page_drag(),
             Some(Drag::Card(task)) if self.pointer.moved => self.drop_card(task),
             Some(Drag::Tile(pane)) => {
                 self.chrome_changed = true;

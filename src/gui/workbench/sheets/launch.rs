@@ -15,6 +15,7 @@ use crate::gui::workbench::replies::Wanted;
 use crate::gui::workbench::{Workbench, context};
 use crate::message;
 use crate::model::action::Action;
+use crate::model::demo;
 use crate::model::layout::Desk;
 use crate::model::session::{Draft, Survey};
 use crate::protocol::{Request, SessionChange, SessionReply, SessionRequest};
@@ -70,19 +71,27 @@ impl Workbench {
         let Self { mirror, .. } = self;
         let folder = mirror.focused().and_then(|pane| mirror.panes.get(&pane)).map(|pane| &pane.directory);
         let home = context(mirror, self.time, &self.environment).home;
-        let latest = || mirror.sessions.values().max_by_key(|session| session.shown).map(|session| session.workspace);
-        let latest = || latest().or(mirror.workspaces.last().map(|workspace| workspace.id));
-        match (sessions::current(mirror), folder) {
-            (Some(session), _) => Ok(session.workspace),
+        let nearest = match (sessions::current(mirror), folder) {
+            (Some(session), _) => Some(session.workspace),
             // A shell starts at home, which says nothing of where the work is.
             (None, Some(folder)) if Some(folder.as_path()) != home => {
                 let folders = mirror.workspaces.iter().flat_map(|it| it.folders.iter().map(|folder| (it.id, folder)));
                 let around = folders.filter(|(_, top)| folder.starts_with(top) && Some(top.as_path()) != home);
                 let nearest = around.max_by_key(|(_, top)| top.as_os_str().len());
-                nearest.map(|(id, _)| id).ok_or_else(|| Some(folder.clone()))
+                Some(nearest.ok_or_else(|| Some(folder.clone()))?.0)
             }
-            (None, _) => latest().ok_or(None),
-        }
+            (None, _) => None,
+        };
+        self.lasting_workspace(nearest).ok_or(None)
+    }
+
+    /// This one, or else the one that was used last, but never the demo's: work there goes with the demo.
+    fn lasting_workspace(&self, nearest: Option<WorkspaceId>) -> Option<WorkspaceId> {
+        let Self { mirror, .. } = self;
+        let lasts = |id: &WorkspaceId| !mirror.workspaces.iter().any(|it| it.id == *id && demo::is_scratch(it));
+        let used = mirror.sessions.values().filter(|session| lasts(&session.workspace));
+        let latest = used.max_by_key(|session| session.shown).map(|session| session.workspace);
+        nearest.filter(lasts).or(latest).or(mirror.workspaces.iter().map(|it| it.id).rfind(lasts))
     }
 
     pub(in crate::gui::workbench) fn use_workspace(&mut self, workspace: WorkspaceId) {
@@ -112,7 +121,12 @@ impl Workbench {
                     self.forget_provisional();
                     self.sheets.provisional = Some(workspace);
                 }
-                if wanted { self.use_workspace(workspace) } else { self.forget_provisional() }
+                // The folder may have been one of the demo's worktrees.
+                match self.lasting_workspace(Some(workspace)) {
+                    _ if !wanted => self.forget_provisional(),
+                    Some(workspace) => self.use_workspace(workspace),
+                    None => self.ask_for_profiles(None),
+                }
             }
             Err(cause) if wanted => self.refuse_launch(cause),
             Err(cause) => self.sheets.shelf.problem = Some(cause),

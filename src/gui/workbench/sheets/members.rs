@@ -1,6 +1,6 @@
 //! Changing who is in a running team.
 
-use super::Sheet;
+use super::{Sheet, Sheets};
 use crate::base::{PaneId, SessionId};
 use crate::gui::views::member::MemberForm;
 use crate::gui::views::sessions;
@@ -73,14 +73,10 @@ impl Workbench {
     pub(in crate::gui::workbench) fn open_member_form(&mut self, session: SessionId, swaps: Option<PaneId>) {
         let Some(session) = self.mirror.sessions.get(&session) else { return };
         let (workspace, member) = (session.workspace, swaps.and_then(|pane| session.member(pane)));
-        let forms = [self.sheets.member.take(), self.sheets.left_member.take()].into_iter().flatten();
-        let left = forms.into_iter().find(|form| form.swaps.is_none());
-        let (same, other) = match left {
-            Some(form) if swaps.is_none() && form.session == session.id => (Some(form), None),
-            other => (None, other),
-        };
-        self.sheets.member = Some(same.unwrap_or_else(|| MemberForm::new(session, member, &self.sheets.offers)));
-        self.sheets.left_member = other;
+        let Sheets { member: shown, left_members, offers, .. } = &mut self.sheets;
+        left_members.extend(shown.take().filter(|form| form.swaps.is_none()).map(|form| (form.session, form)));
+        let left = if swaps.is_none() { left_members.remove(&session.id) } else { None };
+        *shown = Some(left.unwrap_or_else(|| MemberForm::new(session, member, offers)));
         self.open_sheet(Sheet::Member);
         self.ask_for_offers();
         swaps.is_none().then(|| self.ask_for_profiles(Some(workspace)));
@@ -115,7 +111,7 @@ impl Workbench {
             return Ok(());
         }
         let notes = result?;
-        self.sheets.left_member.take_if(is_asker);
+        self.sheets.left_members.retain(|_, form| !is_asker(form));
         if self.sheets.member.take_if(is_asker).is_some() {
             self.modal.take_if(|_| on_view);
             self.sheets.stack.retain(|sheet| !matches!(sheet, Sheet::Member));

@@ -15,7 +15,7 @@ use foldhash::HashMap;
 
 pub use self::profiles::Saving;
 use super::{Board, Effect, Mode, Workbench};
-use crate::base::{PaneId, WorkspaceId};
+use crate::base::{PaneId, SessionId, WorkspaceId};
 use crate::gui::target::{Command, ProfileCommand, Target};
 use crate::gui::views::bus::board::details::Details;
 use crate::gui::views::bus::board::form::FormKey;
@@ -66,8 +66,8 @@ pub struct Sheets {
     pub drafts: HashMap<PaneId, Composer>,
     pub shelf: Shelf,
     pub member: Option<MemberForm>,
-    /// A new member's form that another has taken the place of.
-    pub left_member: Option<MemberForm>,
+    /// Each team's form for a new member, while another has taken its place.
+    pub left_members: HashMap<SessionId, MemberForm>,
     pub offers: Offers,
     /// The form added this workspace by itself, and forgets it unless a session comes of it.
     pub provisional: Option<WorkspaceId>,
@@ -153,13 +153,17 @@ pub(super) fn command_letter(event: &KeyEvent) -> Option<char> {
     matches!(modifiers, Modifiers::CONTROL | Modifiers::SUPER).then_some(letter)
 }
 
-/// The letter of a plain key, by its place where the layout has no Latin letters. A key that is held counts once, and
-/// no key of a chord that is being let go counts at all.
-pub(super) fn typed_letter(event: &KeyEvent) -> Option<char> {
+/// The letter of a plain key, by its place where the layout has no Latin letters.
+pub(super) fn plain_letter(event: &KeyEvent) -> Option<char> {
     let Chord { key: Key::Character(character), modifiers } = event.chord else { return None };
     let typed = event.text.as_deref().and_then(|text| text.parse().ok()).unwrap_or(character);
     let letter = event.base.filter(|_| !typed.is_ascii()).unwrap_or(typed).to_ascii_lowercase();
-    (event.phase == KeyPhase::Press && (modifiers - Modifiers::SHIFT).is_empty()).then_some(letter)
+    (modifiers - Modifiers::SHIFT).is_empty().then_some(letter)
+}
+
+/// A key that is held counts once, and no key of a chord that is being let go counts at all.
+pub(super) fn typed_letter(event: &KeyEvent) -> Option<char> {
+    plain_letter(event).filter(|_| event.phase == KeyPhase::Press)
 }
 
 impl Workbench {
@@ -228,9 +232,9 @@ impl Workbench {
             Some(&mut Sheet::Editor(number)) => self.editor_key(event, number),
             Some(Sheet::Review(_)) => self.review_key(event),
             Some(Sheet::Welcome) => {
-                let step = match event.chord.key {
-                    Key::Character('t') => Some(Action::NewTeam),
-                    Key::Character('d') => Some(Action::Demo),
+                let step = match typed_letter(event) {
+                    Some('t') => Some(Action::NewTeam),
+                    Some('d') => Some(Action::Demo),
                     _ => None,
                 };
                 step.map(|step| self.run(step)).is_some()

@@ -43,6 +43,8 @@ pub struct Letter {
 pub struct Letters {
     /// By their first copies.
     pub all: BTreeMap<MessageId, Letter>,
+    /// The team has messages from before these.
+    pub has_older: bool,
     owners: HashMap<MessageId, MessageId>,
     bytes: usize,
     /// The newest letter that was dropped.
@@ -76,7 +78,7 @@ impl Letters {
         while (self.all.len() > MOST_LETTERS || self.bytes > MOST_BYTES || self.owners.len() > MOST_COPIES)
             && let Some((_, oldest)) = self.all.pop_first()
         {
-            self.bytes -= oldest.text.len();
+            (self.bytes, self.has_older) = (self.bytes - oldest.text.len(), true);
             for receipt in &oldest.receipts {
                 self.owners.remove(&receipt.id);
                 self.dropped = self.dropped.max(Some(receipt.id));
@@ -114,6 +116,6 @@ mod tests {
         assert!(letters.all.values().all(|letter| letter.text != "late"));
         assert_eq!(letters.bytes, letters.all.values().map(|letter| letter.text.len()).sum::<usize>());
         assert_eq!(letters.owners.len(), letters.all.values().map(|letter| letter.receipts.len()).sum::<usize>());
-        assert!(letters.owners.contains_key(&MessageId(20_000)));
+        assert!(letters.has_older && letters.owners.contains_key(&MessageId(20_000)));
     }
 }

@@ -37,6 +37,11 @@ impl Mailbox {
         self.paint_members(painter, side, team);
         paint_draft(painter, &mut room, team, draft, focus == Some(Focus::Draft));
 
+        if self.letters.has_older {
+            let mut row = painter.cut(&mut room, Direction::Up, ROW);
+            let note = message!("mailbox-older", session = team.session.id.to_string());
+            painter.label(&mut row, Direction::Left, &Label::new(note, theme.dim).size(SMALL), 0.0);
+        }
         frame::paint_ground(painter, room, if focus == Some(Focus::Timeline) { theme.accent } else { theme.border });
         painter.region(room, Target::Bus(Part::Timeline), Role::Log, message!("mailbox-timeline"));
         match (shown.len(), all) {

@@ -1,21 +1,20 @@
-//! Starts the scripted team of `muster demo` in a scratch repository, and deletes both.
+//! Starts the scripted team of `muster demo` in a scratch repository.
 
-use std::fs;
-use std::path::Path;
+mod clearing;
 
 use anyhow::{Context, Result, bail, ensure};
 use tokio::sync::Mutex;
-use uuid::Uuid;
 
-use crate::base::paths::Paths;
-use crate::base::{SessionId, WorkspaceId};
+use self::clearing::clear;
+pub use self::clearing::remove;
+use crate::base::SessionId;
 use crate::daemon::Daemon;
 use crate::daemon::clients::ClientId;
 use crate::daemon::sessions;
 use crate::daemon::sizes::Pace;
 use crate::daemon::tasks::{Link, blocking};
-use crate::git::{self, Git};
-use crate::host::files::{make_private_directory, unless_gone};
+use crate::git::Git;
+use crate::host::files::make_private_directory;
 use crate::model::action::Action;
 use crate::model::agent::AgentChoice;
 use crate::model::demo::{BRANCH, BUILD, MARK, PATCHES, REVIEW, TESTS, conversions_for, without_git_settings};
@@ -23,12 +22,10 @@ use crate::model::layout::Preset;
 use crate::model::pane::Environment;
 use crate::model::profile::{MOST_MEMBERS, Profile, Role, Rules};
 use crate::model::session::{Draft, Phase, Session, Site};
-use crate::protocol::{MemberChange, SessionChange, SessionReply, SessionRequest};
+use crate::protocol::{MemberChange, SessionReply, SessionRequest};
 
 const AGENT: &str = "muster-demo";
 const PROJECT: &str = "units";
-/// Starts the name of each folder that waits to be deleted.
-const BIN: &str = "muster.demo-bin-";
 const LEAD: &str = "lead";
 const BUILDER: &str = "builder";
 /// Worktrees are made one after another, so a large team would keep the user waiting if it came all at once.
@@ -54,12 +51,15 @@ const SETTINGS: [(&str, &str); 9] = [
 
 /// Held while a demo is made or deleted.
 static CHANGING: Mutex<()> = Mutex::const_new(());
-static EMPTYING: Mutex<()> = Mutex::const_new(());
 
 fn role(name: &str, replicas: u32, capabilities: &[&str]) -> Role {
     let capabilities = capabilities.iter().map(|each| each.to_string()).collect();
     let choice = AgentChoice { agent: AGENT.into(), ..AgentChoice::default() };
     Role { name: name.into(), choice, replicas, capabilities, own_worktree: name != LEAD, lazy: false }
+}
+
+fn is_scripted(session: &Session) -> bool {
+    !session.members.is_empty() && session.members.iter().all(|member| member.choice.agent == AGENT)
 }
 
 fn layout(agents: usize) -> Preset {
@@ -112,14 +112,14 @@ pub async fn start(link: &Link, client: ClientId, agents: u32, environment: Envi
     }
     let environment = without_git_settings(environment);
     let _changing = CHANGING.lock().await;
-    clear(link, client, &environment).await.context("cannot delete the earlier demo")?;
+    clear(link, client, &environment, false).await.context("cannot delete the earlier demo")?;
 
     let (home, git) = (link.with(|daemon| Ok(daemon.paths.demo())).await?, Git(environment.clone()));
     let folder = blocking(move || {
         make_private_directory(&home)?;
         let files = [
-            ("README.md", include_str!("../../../demo/project/README.md")),
-            ("check.sh", include_str!("../../../demo/project/check.sh")),
+            ("README.md", include_str!("../../../../demo/project/README.md")),
+            ("check.sh", include_str!("../../../../demo/project/check.sh")),
             (TESTS, ""),
             (".gitignore", &format!("/{PATCHES}/\n")),
         ];
@@ -144,7 +144,7 @@ pub async fn start(link: &Link, client: ClientId, agents: u32, environment: Envi
     let (profile, later) = profile(agents);
     let created = sessions::create(link, window.unwrap_or(client), draft, Some(profile), environment.clone()).await?;
     let SessionReply::Created(id, _) = created else {
-        clear(link, client, &environment).await?;
+        clear(link, client, &environment, false).await?;
         bail!("memory is too short for a demo of {agents} agents")
     };
     link.with(move |daemon| {
@@ -155,106 +155,10 @@ pub async fn start(link: &Link, client: ClientId, agents: u32, environment: Envi
     .await
 }
 
-/// Gives a note.
-pub async fn remove(link: &Link, client: ClientId, environment: Environment) -> Result<Vec<String>> {
-    let _changing = CHANGING.lock().await;
-    let was_there = clear(link, client, &without_git_settings(environment)).await?;
-    empty_bins(link.clone()).await?;
-    Ok(vec![if was_there { "The demo is deleted." } else { "There is no demo." }.into()])
-}
-
-/// Says whether there was a demo.
-async fn clear(link: &Link, client: ClientId, environment: &Environment) -> Result<bool> {
-    let paths = link.with(|daemon| Ok(daemon.paths.clone())).await?;
-    // Workspaces and git name folders by their real paths.
-    let paths = blocking(move || Ok(Paths { state_directory: paths.state_directory.canonicalize()?, ..paths })).await?;
-    let home = paths.demo();
-    let (workspaces, known) = link.with(move |daemon| daemon.demo_in(&home)).await?;
-    let ask = |request| sessions::serve(link, client, request, environment.clone());
-    let all: Vec<_> = known.iter().map(|session| session.id).collect();
-    let present = known.iter().filter(|session| !matches!(session.phase, Phase::Removed { .. }));
-    let present: Vec<_> = present.map(|session| session.id).collect();
-
-    ask(SessionRequest::Change(present.clone(), SessionChange::Archive)).await?;
-    // Removing a session would first shelve each worktree, only for the purge to delete it.
-    let had_files = blocking(move || throw_away(&paths)).await?;
-    ask(SessionRequest::Change(present, SessionChange::Remove)).await?;
-    ask(SessionRequest::Change(all, SessionChange::Purge)).await?;
-    for workspace in &workspaces {
-        ask(SessionRequest::ForgetWorkspace(*workspace)).await?;
-    }
-    link.with(|daemon| {
-        daemon.in_background(empty_bins(daemon.link()));
-        Ok(())
-    })
-    .await?;
-    Ok(had_files || !workspaces.is_empty())
-}
-
-/// Moves the repository, and the worktrees that Muster has made of it, to a bin. Says whether there was one.
-fn throw_away(paths: &Paths) -> Result<bool> {
-    let (home, repository) = (paths.demo(), paths.demo().join(PROJECT));
-    if !home.exists() {
-        return Ok(false);
-    }
-    // Without its own `.git` the folder would be taken for part of a repository around it.
-    let worktrees =
-        if repository.join(".git/HEAD").exists() { git::survey(&repository)?.worktrees } else { Vec::new() };
-    // A repository of the user's may have the same name, and so share this folder.
-    let shared = paths.worktrees().join(PROJECT);
-    let own = worktrees.into_iter().map(|worktree| worktree.path).filter(|path| path.parent() == Some(&shared));
-    for folder in own {
-        let moved = fs::rename(&folder, home.join(Uuid::new_v4().to_string()));
-        unless_gone(moved).with_context(|| format!("cannot move {folder:?} away"))?;
-    }
-    // At one stroke, so that no bin is emptied while it is filled.
-    let bin = paths.worktrees().join(format!("{BIN}{}", Uuid::new_v4()));
-    fs::rename(&home, bin).with_context(|| format!("cannot move {home:?} away"))?;
-    if fs::read_dir(&shared).is_ok_and(|mut entries| entries.next().is_none()) {
-        fs::remove_dir(&shared).with_context(|| format!("cannot delete {shared:?}"))?;
-    }
-    Ok(true)
-}
-
-/// After a large demo this takes long, and the next one need not wait for it.
-async fn empty_bins(link: Link) -> Result<()> {
-    let home = link.with(|daemon| Ok(daemon.paths.worktrees())).await?;
-    let _emptying = EMPTYING.lock().await;
-    blocking(move || {
-        if !home.exists() {
-            return Ok(());
-        }
-        for entry in fs::read_dir(&home).with_context(|| format!("cannot read {home:?}"))? {
-            let entry = entry?;
-            if entry.file_name().as_encoded_bytes().starts_with(BIN.as_bytes()) {
-                fs::remove_dir_all(entry.path()).with_context(|| format!("cannot delete {:?}", entry.path()))?;
-            }
-        }
-        Ok(())
-    })
-    .await
-}
-
 impl Daemon {
-    /// The demo's workspaces, and their sessions.
-    fn demo_in(&self, home: &Path) -> Result<(Vec<WorkspaceId>, Vec<Session>)> {
-        let mut workspaces = Vec::new();
-        for workspace in self.sessions.workspaces() {
-            let inside = workspace.folders.iter().filter(|folder| folder.starts_with(home)).count();
-            let (name, is_whole) = (&workspace.name, inside == workspace.folders.len());
-            ensure!(is_whole || inside == 0, "the workspace {name} has folders of yours beside it; forget that first");
-            workspaces.extend(is_whole.then_some(workspace.id));
-        }
-        let sessions = self.sessions.iter().filter(|session| workspaces.contains(&session.workspace));
-        let sessions = sessions.cloned().collect();
-        Ok((workspaces, sessions))
-    }
-
     /// Fits a demo that is shown for the first time to its window, which may have opened after it was made.
     pub(in crate::daemon) fn present_demo(&mut self, id: SessionId, window: ClientId) {
-        let is_new_demo = |session: &Session| {
-            session.shown.is_none() && session.members.iter().all(|member| member.choice.agent == AGENT)
-        };
+        let is_new_demo = |session: &Session| session.shown.is_none() && is_scripted(session);
         let seat = self.desks.of_session(id).filter(|_| self.sessions.get(id).is_ok_and(is_new_demo));
         let Some(mut seat) = seat.cloned() else { return };
         let panes = seat.desk.panes();
@@ -262,6 +166,8 @@ impl Daemon {
         seat.desk.spread(&panes, layout(panes.len()), &seat.viewport);
         self.commit(seat, Pace::Single);
         if panes.len() > MOST_IN_TILES {
+            // By itself, the wall's action would lead away from a wall that is on view.
+            self.send_action(window, Action::Workbench);
             self.send_action(window, Action::Wall);
         }
     }
