@@ -91,7 +91,10 @@ pub fn summary(profile: &Profile, offers: &[AgentOffer], open: Option<&str>) -> 
     blocks.extend(on.map(|(_, slot)| Block::prose(Tone::Dim, slot.says("-means"))));
     // Before a launch, what Muster cannot do with each of its CLIs.
     for offer in named.iter().filter(|_| open.is_some()).filter_map(|agent| find_offer(offers, agent)) {
-        let gap = |gap| Block::prose(Tone::Dim, message!("field-value", field = &offer.label, value = gap));
+        let gap = |gap: &String| match gap.starts_with(&offer.label) {
+            true => Block::prose(Tone::Dim, gap),
+            false => Block::prose(Tone::Dim, message!("field-value", field = &offer.label, value = gap)),
+        };
         blocks.extend(offer.gaps.iter().map(gap));
     }
     blocks
