@@ -20,6 +20,7 @@ use crate::protocol::framing::LARGEST_PAYLOAD;
 use crate::protocol::{AgentReply, AgentRequest, Reply, Request};
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum AgentCommand {
     /// List the agents that can be chosen, and what Muster cannot do with each
     List {

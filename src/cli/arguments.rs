@@ -26,7 +26,9 @@ pub struct Arguments {
     pub command: Option<Command>,
 }
 
+// Building the arguments of every command, to run one, would be a tenth of a command's time.
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Start, list, wait for, put away and bring back agents' sessions
     #[command(subcommand)]
@@ -100,6 +102,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum PaneCommand {
     /// Start a program in a new pane, and print the pane's id
     New {

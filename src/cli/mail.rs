@@ -8,18 +8,19 @@ use serde::Serialize;
 
 use super::input::{read_bytes, read_text};
 use super::output::{print, print_json, print_table};
-use super::{connect, unexpected_reply};
+use super::{connect, session, unexpected_reply};
 use crate::base::paths::Paths;
 use crate::base::{MessageId, PaneId, Time};
 use crate::client::Connection;
 use crate::model::mail::{Hold, Kind, LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, Message, Progress};
-use crate::protocol::{Address, BusRequest, MailReply, MailRequest, Reply, Request};
+use crate::model::team::EVERYONE;
+use crate::protocol::{Address, BusRequest, MailReply, MailRequest, Reply, Request, SessionReply, SessionRequest};
 
 const PREVIEW: usize = 60;
 
 #[derive(Debug, Args)]
 pub struct Send {
-    /// A session's first agent, the one of this name, or pane:ID
+    /// A session's first agent, the one of this name, all of them as SESSION/all, or pane:ID
     #[arg(value_name = "SESSION[/MEMBER]", value_parser = address)]
     to: Address,
     /// The message, or - to read it from standard input
@@ -86,11 +87,34 @@ pub fn send(paths: &Paths, Send { to, text, image }: Send) -> Result<()> {
     };
     ensure!(image.len() <= MOST_IMAGES, "a message may have no more than {MOST_IMAGES} images");
     let read = |file: &PathBuf| read_bytes(file, LARGEST_IMAGE).with_context(|| format!("cannot attach {file:?}"));
-    let images = image.iter().map(read).collect::<Result<_>>()?;
-    match ask(&mut connect(paths)?, MailRequest::Send { to, text, images })? {
-        MailReply::Sent(id) => print(&format!("{id}\n")),
-        _ => Err(unexpected_reply()),
+    let images = image.iter().map(read).collect::<Result<Vec<_>>>()?;
+    let connection = &mut connect(paths)?;
+    // One member's failure keeps it from no other.
+    let (mut ids, mut failures) = (String::new(), Vec::new());
+    for (to, label) in recipients(connection, to)? {
+        match ask(connection, MailRequest::Send { to, text: text.clone(), images: images.clone() }) {
+            Ok(MailReply::Sent(id)) => ids += &format!("{id}\n"),
+            Ok(_) => return Err(unexpected_reply()),
+            Err(error) => failures.push(format!("{label}{error:#}")),
+        }
     }
+    print(&ids)?;
+    ensure!(failures.is_empty(), "{}", failures.join("; "));
+    Ok(())
+}
+
+/// Each with what goes before its error.
+fn recipients(connection: &mut Connection, to: Address) -> Result<Vec<(Address, String)>> {
+    let id = match &to {
+        Address::Member(id, Some(name)) if name.eq_ignore_ascii_case(EVERYONE) => *id,
+        _ => return Ok(vec![(to, String::new())]),
+    };
+    let Some(SessionReply::List { sessions, .. }) = session::ask(connection, SessionRequest::List)? else {
+        return Err(unexpected_reply());
+    };
+    let session =
+        sessions.iter().find(|session| session.id == id).with_context(|| format!("there is no session {id}"))?;
+    Ok(session.members.iter().map(|member| (Address::Pane(member.pane), format!("{}: ", member.name))).collect())
 }
 
 pub fn run(paths: &Paths, Mail { of, json, deliver_now, withdraw, resume }: Mail) -> Result<()> {

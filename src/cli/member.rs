@@ -16,6 +16,7 @@ use crate::model::session::{Member, Session};
 use crate::protocol::{Address, MemberChange, SessionReply, SessionRequest, TeamReply, TeamRequest};
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum MemberCommand {
     /// List a session's members
     List {

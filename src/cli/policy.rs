@@ -18,6 +18,7 @@ use crate::protocol::{PolicyReply, PolicyRequest, Reply, Request};
 const LONGEST_CALL: usize = 60;
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum PolicyCommand {
     /// Print allow, ask or deny for a shell line, then the reason; nothing is run
     Check {

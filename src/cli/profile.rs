@@ -16,6 +16,7 @@ use crate::model::profile::{Profile, ProfileOffer, Source};
 use crate::protocol::{Reply, Request, TeamReply, TeamRequest};
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum ProfileCommand {
     /// List the profiles: the built-in ones, yours and the repository's
     List {

@@ -21,6 +21,7 @@ use crate::model::session::{Draft, Site};
 use crate::protocol::{Reply, Request, SessionChange, SessionReply, SessionRequest};
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum SessionCommand {
     /// Start an agent or a team in a repository or on a branch of its own, and print the session's id
     New(Box<New>),

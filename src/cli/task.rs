@@ -16,6 +16,7 @@ use crate::model::team::{Obstacle, Plan, Task, TaskStatus, TeamView};
 use crate::protocol::{BusReply, BusRequest, Reply, Request};
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum TaskCommand {
     /// List a team's tasks
     List {

@@ -15,6 +15,7 @@ use crate::model::session::{Survey, Workspace};
 use crate::protocol::{SessionReply, SessionRequest};
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum WorkspaceCommand {
     /// Put one or more folders in the sidebar as a workspace, and print its id
     Add {

@@ -290,3 +290,10 @@ fn a_wait_for_a_team_outlasts_the_moment_between_two_turns() {
     team.muster.enter(pane, "end");
     assert!(waiting.wait().unwrap().success());
 }
+
+#[test]
+fn the_user_writes_to_all_as_the_user() {
+    let team = Team::idle(&["lead", "anna"]);
+    assert_eq!(team.muster.run(&["send", &format!("{}/All", team.id), "Stop and commit."]), "1\n2\n");
+    assert_eq!(["lead", "anna"].map(|name| team.wait_for_lines(name, 1)), [["Stop and commit."]; 2]);
+}
