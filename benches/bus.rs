@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench bus --no-default-features`
 //!
-//! The database is in `TMPDIR`, and each send waits for that disk.
+//! The database is in `TMPDIR`, and each sender waits for that disk.
 
 // What cannot go on fails the run, as in a test.
 #![allow(clippy::unwrap_used)]
@@ -103,7 +103,7 @@ fn messages_a_second(team: &Team, buses: &[Bus]) -> f64 {
     (MEMBERS * (SENDS_EACH + 1)) as f64 / start.elapsed().as_secs_f64()
 }
 
-/// What no stored message can beat.
+/// What no sender's answer can beat.
 fn disk_latencies(team: &Team) -> Vec<Duration> {
     let mut file = tempfile::tempfile_in(team.muster.root()).unwrap();
     let timed = |_| {
