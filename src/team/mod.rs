@@ -7,11 +7,12 @@ mod board;
 pub mod calls;
 mod cards;
 mod dispatch;
-mod mail;
 mod member;
 mod planning;
 mod presence;
+mod reading;
 pub mod records;
+mod sending;
 #[cfg(test)]
 mod tests;
 mod work;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::board::size;
 use super::calls::{Answer, NewTask, Reference, word};
-use super::mail::check_length;
+use super::sending::check_length;
 use super::{Bus, listed, quoted};
 use crate::base::text::is_unprintable;
 use crate::base::{PaneId, TaskId};

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rusqlite::{Row, params};
 
-use super::mail::page;
+use super::reading::page;
 use super::{Envelope, Standing, Stored, Write};
 use crate::base::{MessageId, PaneId, SessionId, Time};
 use crate::model::mail::{Kind, Message};

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::calls::{Answer, Card, ClaimTask, UpdateTask};
-use super::mail::check_length;
+use super::sending::check_length;
 use super::{Bus, Ticket, some_of};
 use crate::base::{PaneId, TaskId};
 use crate::model::team::{Activity, Holder, Task, TaskStatus};
