@@ -9,3 +9,8 @@ pub fn reorders(character: char) -> bool {
 pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') || reorders(character)
 }
+
+/// What is left of a text for a title of one line.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| character.is_whitespace() || is_unprintable(character)).filter(|word| !word.is_empty())
+}

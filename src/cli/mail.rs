@@ -14,7 +14,7 @@ use crate::base::{MessageId, PaneId, Time};
 use crate::client::Connection;
 use crate::model::mail::{Hold, Kind, LARGEST_IMAGE, LONGEST_MESSAGE, MOST_IMAGES, Message, Progress};
 use crate::model::team::EVERYONE;
-use crate::protocol::{Address, BusRequest, MailReply, MailRequest, Reply, Request, SessionReply, SessionRequest};
+use crate::protocol::{Address, BusRequest, MailReply, MailRequest, Reply, Request};
 
 const PREVIEW: usize = 60;
 
@@ -109,9 +109,7 @@ fn recipients(connection: &mut Connection, to: Address) -> Result<Vec<(Address, 
         Address::Member(id, Some(name)) if name.eq_ignore_ascii_case(EVERYONE) => *id,
         _ => return Ok(vec![(to, String::new())]),
     };
-    let Some(SessionReply::List { sessions, .. }) = session::ask(connection, SessionRequest::List)? else {
-        return Err(unexpected_reply());
-    };
+    let (sessions, _) = session::all(connection)?;
     let session =
         sessions.iter().find(|session| session.id == id).with_context(|| format!("there is no session {id}"))?;
     Ok(session.members.iter().map(|member| (Address::Pane(member.pane), format!("{}: ", member.name))).collect())

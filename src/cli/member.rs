@@ -5,7 +5,7 @@ use clap::{Args, Subcommand};
 
 use super::mail::address;
 use super::output::{print_json, print_notes, print_table};
-use super::session::{Agent, ask};
+use super::session::{self, Agent};
 use super::session_list::{Listed, ListedMember};
 use super::{connect, profile, unexpected_reply};
 use crate::base::SessionId;
@@ -13,7 +13,7 @@ use crate::base::paths::Paths;
 use crate::model::agent::AgentChoice;
 use crate::model::profile::Role;
 use crate::model::session::{Member, Session};
-use crate::protocol::{Address, MemberChange, SessionReply, SessionRequest, TeamReply, TeamRequest};
+use crate::protocol::{Address, MemberChange, TeamReply, TeamRequest};
 
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
@@ -81,9 +81,7 @@ pub struct Add {
 
 pub fn run(paths: &Paths, command: MemberCommand) -> Result<()> {
     let connection = &mut connect(paths)?;
-    let Some(SessionReply::List { sessions, panes, .. }) = ask(connection, SessionRequest::List)? else {
-        return Err(unexpected_reply());
-    };
+    let (sessions, panes) = session::all(connection)?;
     let change = |who: Who, change: &dyn Fn(&Member) -> MemberChange| {
         who.among(&sessions).map(|(session, member)| TeamRequest::Member(session.id, change(member)))
     };

@@ -16,8 +16,8 @@ use crate::base::paths::Paths;
 use crate::client::{Connection, Mirror};
 use crate::model::agent::AgentChoice;
 use crate::model::approval::Level;
-use crate::model::pane::State;
-use crate::model::session::{Draft, Site};
+use crate::model::pane::{PaneInfo, State};
+use crate::model::session::{Draft, Session, Site};
 use crate::protocol::{Reply, Request, SessionChange, SessionReply, SessionRequest};
 
 #[derive(Debug, Subcommand)]
@@ -193,6 +193,14 @@ pub fn ask(connection: &mut Connection, request: SessionRequest) -> Result<Optio
     match connection.call(Request::Session(request))? {
         Reply::Session(reply) => Ok(Some(reply)),
         Reply::Done => Ok(None),
+        _ => Err(unexpected_reply()),
+    }
+}
+
+/// Every session, and the panes in the order of their ids.
+pub fn all(connection: &mut Connection) -> Result<(Vec<Session>, Vec<PaneInfo>)> {
+    match ask(connection, SessionRequest::List)? {
+        Some(SessionReply::List { sessions, panes, .. }) => Ok((sessions, panes)),
         _ => Err(unexpected_reply()),
     }
 }

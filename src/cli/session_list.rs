@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::output::{print_json, print_table};
-use super::session::ask;
+use super::session::{self, ask};
 use super::unexpected_reply;
 use crate::base::{PaneId, SessionId, WorkspaceId};
 use crate::client::Connection;
@@ -139,9 +139,7 @@ pub fn print(connection: &mut Connection, json: bool, all: bool, measure: bool) 
         Some(_) => return Err(unexpected_reply()),
         None => Vec::new(),
     };
-    let Some(SessionReply::List { sessions, panes, .. }) = ask(connection, SessionRequest::List)? else {
-        return Err(unexpected_reply());
-    };
+    let (sessions, panes) = session::all(connection)?;
     let pane_of = |id: PaneId| panes.binary_search_by_key(&id, |pane| pane.id).ok().map(|index| &panes[index]);
     let usage_of =
         |id: SessionId| usage.iter().find(|(each, _)| *each == id).map(|(_, usage)| *usage).unwrap_or_default();

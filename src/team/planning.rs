@@ -8,7 +8,7 @@ use super::board::size;
 use super::calls::{Answer, NewTask, Reference, word};
 use super::sending::check_length;
 use super::{Bus, listed, quoted};
-use crate::base::text::is_unprintable;
+use crate::base::text::words;
 use crate::base::{PaneId, TaskId};
 use crate::model::team::{Plan, Task, TaskStatus, USER};
 
@@ -152,6 +152,5 @@ impl Bus {
 }
 
 fn title(text: &str) -> String {
-    let words = text.split(|each: char| each.is_whitespace() || is_unprintable(each)).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
+    words(text).collect::<Vec<_>>().join(" ")
 }

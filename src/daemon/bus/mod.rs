@@ -153,7 +153,7 @@ impl Daemon {
         }
     }
 
-    fn team_of(&self, pane: PaneId) -> Option<SessionId> {
+    pub(super) fn team_of(&self, pane: PaneId) -> Option<SessionId> {
         let (session, _) = self.sessions.with_member(pane)?;
         session.bus_team().map(|_| session.id)
     }

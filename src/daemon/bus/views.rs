@@ -172,11 +172,14 @@ impl Daemon {
     /// Empty for a bus that is not in memory.
     pub(in crate::daemon) fn presences(&self, id: SessionId) -> Vec<Presence> {
         let presences = self.buses.teams.get(&id).into_iter().flat_map(|team| team.bus.presences());
-        let complete = |presence: Presence| Presence {
-            hold: presence.hold.or_else(|| self.notice_hold(presence.pane)),
-            typing_hold: self.typing_hold(presence.pane),
-            turn_is_due: presence.turn_is_due && matches!(self.notice_hold(presence.pane), None | Some(Hold::Starting)),
-            ..presence
+        let complete = |presence: Presence| {
+            let notice_hold = self.notice_hold(presence.pane);
+            Presence {
+                hold: presence.hold.or(notice_hold),
+                typing_hold: self.typing_hold(presence.pane),
+                turn_is_due: presence.turn_is_due && matches!(notice_hold, None | Some(Hold::Starting)),
+                ..presence
+            }
         };
         presences.map(complete).collect()
     }

@@ -180,8 +180,7 @@ impl Daemon {
         };
         let posts = panes.iter().filter_map(|pane| self.mail.posts.get(pane));
         let holds: BTreeMap<_, _> = posts.filter_map(|post| post.first_message().zip(post.delivery.hold())).collect();
-        let team = panes.first().and_then(|pane| self.sessions.with_member(*pane)).map(|(session, _)| session);
-        let team = team.filter(|session| session.bus_team().is_some()).map(|session| session.id);
+        let team = panes.first().and_then(|pane| self.team_of(*pane));
         let (link, only) =
             (self.link(), panes.first().copied().filter(|_| !matches!(address, Address::Member(_, None))));
         let typed = self.store.call(move |database| {

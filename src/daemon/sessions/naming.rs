@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::base::text::is_unprintable;
+use crate::base::text;
 
 const LONGEST_TOPIC: usize = 60;
 const LONGEST_NAME: usize = 200;
@@ -11,14 +11,10 @@ const LONGEST_SLUG: usize = 40;
 const WORDS_IN_A_BRANCH: usize = 5;
 const WORDS_IN_A_STEM: usize = 3;
 
-fn one_line(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| character.is_whitespace() || is_unprintable(character)).filter(|word| !word.is_empty())
-}
-
 /// The prompt's first line that has any text, cut at a word.
 pub fn topic(prompt: &str) -> Option<String> {
-    let line = prompt.trim_start_matches('\u{feff}').lines().find(|line| one_line(line).next().is_some())?;
-    let line = one_line(line).take(LONGEST_TOPIC).collect::<Vec<_>>().join(" ");
+    let line = prompt.trim_start_matches('\u{feff}').lines().find(|line| text::words(line).next().is_some())?;
+    let line = text::words(line).take(LONGEST_TOPIC).collect::<Vec<_>>().join(" ");
     let limit = line.grapheme_indices(true).map(|(at, _)| at).nth(LONGEST_TOPIC).unwrap_or(line.len());
     // One grapheme may be any number of marks.
     let limit = limit.min(line.floor_char_boundary(LONGEST_TOPIC * 8));
@@ -31,7 +27,7 @@ pub fn topic(prompt: &str) -> Option<String> {
 
 /// `None` for a blank one.
 pub fn name(typed: &str) -> Result<Option<String>> {
-    let name = one_line(typed).collect::<Vec<_>>().join(" ");
+    let name = text::words(typed).collect::<Vec<_>>().join(" ");
     ensure!(name.chars().count() <= LONGEST_NAME, "a name may have at most {LONGEST_NAME} characters");
     Ok(Some(name).filter(|name| !name.is_empty()))
 }
